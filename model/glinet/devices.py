@@ -1,0 +1,31 @@
+"""Where the network runs, and at what precision."""
+
+from contextlib import AbstractContextManager
+
+import torch
+
+from glinet.errors import GlinetError
+
+
+def choose_device(name: str | None = None) -> torch.device:
+    """The named device, else CUDA if present, else Apple's GPU, else the CPU."""
+    present = [f"cuda:{index}" for index in range(torch.cuda.device_count() if torch.cuda.is_available() else 0)]
+    present += ["mps", "cpu"] if torch.backends.mps.is_available() else ["cpu"]
+    wanted = (name or "auto").lower()
+    chosen = {"auto": present[0], "cuda": "cuda:0"}.get(wanted, wanted)
+    if chosen not in present:
+        raise GlinetError(f"There is no device '{name}' on this computer. It has: {', '.join(present)}.")
+    return torch.device(chosen)
+
+
+def device_name(device: torch.device) -> str:
+    if device.type == "cuda":
+        return torch.cuda.get_device_name(device)
+    return "Apple GPU" if device.type == "mps" else "CPU"
+
+
+def mixed_precision(device: torch.device) -> AbstractContextManager[object]:
+    """Compute in bfloat16 where the hardware does so natively; emulated, it is slower than float32."""
+    if device.type == "cuda":
+        return torch.autocast("cuda", torch.bfloat16, torch.cuda.is_bf16_supported(including_emulation=False))
+    return torch.autocast("cpu", torch.bfloat16, device.type == "cpu" and torch.cpu._is_avx512_bf16_supported())

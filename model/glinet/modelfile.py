@@ -1,0 +1,78 @@
+"""Model files: safetensors with one JSON document of metadata. Never pickle."""
+
+import dataclasses
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from glinet.architecture import Architecture
+from glinet.errors import FileError
+from glinet.files import replacing, sha256
+
+SHIPPED_MODEL = Path(__file__).parent / "weights" / "glinet-swin-t.safetensors"
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class ModelCard:
+    """All that is known of a model without loading it. It holds no paths, patients or pictures."""
+
+    name: str
+    classes: tuple[str, ...]
+    normal: tuple[str, ...]
+    """The classes that are no lesion."""
+    outlined: tuple[str, ...]
+    """The classes trained with masks or boxes: only for them is the map an outline."""
+    architecture: Architecture
+    backbone_sha256: str
+    temperature: float = 1.0
+    """Divides the class logits, so that scores mean what they say."""
+    threshold: float = 0.5
+    """Frames of at least this suspicion are flagged."""
+    datasets: tuple[str, ...] = ()
+    figures: Mapping[str, float] = dataclasses.field(default_factory=dict)
+    """Measured on the validation split."""
+    sha256: str = ""
+    """Of the file that the card was read from."""
+
+    @property
+    def lesions(self) -> tuple[str, ...]:
+        return tuple(name for name in self.classes if name not in self.normal)
+
+    def to_json(self) -> str:
+        return json.dumps(dataclasses.asdict(self))
+
+    @classmethod
+    def from_json(cls, text: str) -> "ModelCard":
+        fields = json.loads(text, object_hook=frozen)
+        return cls(**fields | {"architecture": Architecture(**fields["architecture"])})
+
+
+def frozen(table: dict[str, Any]) -> dict[str, Any]:
+    """Turn a JSON or TOML table's lists into the tuples that frozen dataclasses hold."""
+    return {key: tuple(value) if isinstance(value, list) else value for key, value in table.items()}
+
+
+def read_card(path: Path) -> ModelCard:
+    try:
+        checksum = sha256(path)
+        with safe_open(path, framework="np") as file:
+            metadata = file.metadata()
+        if int(metadata["glinet_format"]) > FORMAT_VERSION:
+            raise FileError(path, "was made by a newer version of GLI-Net")
+        return dataclasses.replace(ModelCard.from_json(metadata["card"]), sha256=checksum)
+    except OSError as error:
+        raise FileError(path, error) from error
+    except (SafetensorError, KeyError, TypeError, ValueError) as error:
+        raise FileError(path, "is damaged, or no GLI-Net model file") from error
+
+
+def write_model(path: Path, card: ModelCard, tensors: dict[str, np.ndarray]) -> None:
+    with replacing(path) as scratch:
+        scratch.write_bytes(save(tensors, {"glinet_format": str(FORMAT_VERSION), "card": card.to_json()}))

@@ -1,0 +1,44 @@
+"""Reading still pictures as they are meant to be shown."""
+
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from glinet.errors import FileError
+
+Picture = NDArray[np.uint8]
+"""Height x width x RGB."""
+
+FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP")
+MAX_PIXELS = 64_000_000
+
+
+def check_size(path: Path, width: int, height: int) -> None:
+    """Refuse a picture from its header, before it is decoded."""
+    if width * height > MAX_PIXELS:
+        raise FileError(path, f"{width} × {height} is past the limit of {MAX_PIXELS // 10**6} megapixels")
+
+
+def read_still(path: Path) -> Picture:
+    """Return the picture upright, as 8-bit RGB."""
+    try:
+        with Image.open(path, formats=FORMATS) as image:
+            check_size(path, *image.size)
+            return _to_rgb(ImageOps.exif_transpose(image))
+    except UnidentifiedImageError:
+        raise FileError(path, "is damaged, or no JPEG, PNG, BMP, TIFF or WebP picture") from None
+    except Image.DecompressionBombError:
+        raise FileError(path, f"is past the limit of {MAX_PIXELS // 10**6} megapixels") from None
+    except (OSError, ValueError, SyntaxError) as error:  # Pillow's decoders raise all three
+        cause = getattr(error, "strerror", None) or f"the picture is damaged ({error})"
+        raise FileError(path, cause) from error
+
+
+def _to_rgb(image: Image.Image) -> Picture:
+    if image.mode.startswith("I"):  # Pillow would clip 16-bit grey, not scale it
+        image = Image.fromarray((np.asarray(image) >> 8).clip(0, 255).astype(np.uint8))
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "black"), image.convert("RGBA"))
+    return np.asarray(image.convert("RGB"))
