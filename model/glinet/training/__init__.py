@@ -1,0 +1,1 @@
+"""From labelled stills to a calibrated model file, and measuring one."""

@@ -1,0 +1,50 @@
+"""After training, on validation pictures: make the scores honest, choose the threshold, learn what is familiar."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import cross_entropy
+
+from glinet.modelfile import ModelCard
+from glinet.predictor import Predictor
+from glinet.stills import Picture
+from glinet.training.recipe import Recipe
+
+_FEWEST_NORMALS = 20  # with fewer, a chosen threshold would be noise
+
+
+def run_all(predictor: Predictor, squares: Iterable[Picture]) -> tuple[Tensor, Tensor]:
+    """The class logits and the embeddings."""
+    squares, logits, embeddings = iter(squares), [], []
+    while batch := list(islice(squares, predictor.batch_size)):
+        outputs = predictor.run(batch)
+        logits.append(outputs.classes.cpu())
+        embeddings.append(outputs.embeddings)
+    return torch.cat(logits), torch.cat(embeddings)
+
+
+def calibrated(card: ModelCard, logits: Tensor, classes: Tensor, recipe: Recipe) -> ModelCard:
+    temperature = fit_temperature(logits, classes)
+    is_normal = torch.tensor([name in card.normal for name in card.classes])
+    suspicions = 1 - (logits / temperature).softmax(dim=1)[:, is_normal].sum(dim=1)
+    threshold = choose_threshold(suspicions[is_normal[classes]].numpy(), recipe.false_flag_share)
+    return replace(card, temperature=temperature, threshold=threshold)
+
+
+def fit_temperature(logits: Tensor, classes: Tensor) -> float:
+    """The one that makes the labels likeliest, with every class counting the same."""
+    weights = 1 / classes.bincount(minlength=logits.shape[1]).clamp(min=1)
+    candidates = np.geomspace(0.5, 4, 61).round(2).tolist()
+    return min(candidates, key=lambda temperature: float(cross_entropy(logits / temperature, classes, weights)))
+
+
+def choose_threshold(normal_suspicions: np.ndarray, false_flag_share: float) -> float:
+    """The lowest, in hundredths from 0.5 up, that flags no more than this share of the normal pictures."""
+    if len(normal_suspicions) < _FEWEST_NORMALS:
+        return 0.5
+    steps = (step / 100 for step in range(50, 100))
+    return next((step for step in steps if (normal_suspicions >= step).mean() <= false_flag_share), 0.99)
