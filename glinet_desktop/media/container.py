@@ -1,0 +1,114 @@
+"""Opening video containers so that they can reach nothing but their own bytes."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any, BinaryIO, Self, TypeAlias
+
+import av
+from av.video.frame import VideoFrame
+
+from glinet.errors import FileError
+from glinet.stills import MAX_PIXELS, check_size
+
+Opener = Callable[[], BinaryIO]
+Packet: TypeAlias = "av.Packet[Any]"
+
+_BYTE_STREAMS = ("mpegts", "mpeg", "mpegvideo", "h264", "hevc", "m4v")  # they have no index, and resync anywhere
+_FORMATS = ",".join(("mov", "avi", "matroska", "asf", "dv", "mxf", "flv", *_BYTE_STREAMS))
+
+
+class Container:
+    """The first video stream of a file. Playlists, and references to other files or addresses, are refused."""
+
+    def __init__(self, path: Path, opener: Opener) -> None:
+        try:
+            self.file = opener()
+        except OSError as error:
+            raise FileError(path, error) from error
+        try:
+            self._av = av.open(
+                _Nameless(self.file),
+                "r",
+                container_options={"protocol_whitelist": "none", "format_whitelist": _FORMATS},
+                metadata_errors="ignore",
+                buffer_size=1 << 18,
+            )
+        except (av.FFmpegError, OSError, ValueError) as error:
+            self.file.close()
+            raise FileError(path, "is damaged, cut off before its index, or no supported video") from error
+        try:
+            self.stream = self._video_stream(path)
+        except FileError:
+            self.close()
+            raise
+        self.format = self._av.format.name.split(",")[0]
+        self.broke_off = False
+        """Whether reading ended in an error."""
+
+    def _video_stream(self, path: Path) -> av.VideoStream:
+        streams = [s for s in self._av.streams.video if not s.disposition & av.stream.Disposition.attached_pic]
+        if not streams:
+            raise FileError(path, "holds no video")
+        decoder = streams[0].codec_context
+        if decoder is None:
+            raise FileError(path, "uses a video codec that is not supported")
+        check_size(path, decoder.width, decoder.height)
+        decoder.options = {"max_pixels": str(MAX_PIXELS)}
+        decoder.thread_type = "AUTO"
+        return streams[0]
+
+    @property
+    def promised_duration(self) -> float:
+        """Of the video, by the header; of the whole file if it says no more; 0 if it says nothing."""
+        if self.stream.duration and self.stream.time_base:
+            return float(self.stream.duration * self.stream.time_base)
+        return (self._av.duration or 0) / av.time_base
+
+    def packets(self) -> Iterator[Packet]:
+        try:
+            yield from (packet for packet in self._av.demux(self.stream) if packet.size)
+        except (av.FFmpegError, OSError, IndexError):  # IndexError: a damaged header announced a new stream
+            self.broke_off = True
+
+    def seek(self, position: int, stamp: int | None) -> None:
+        """Go to or before a packet, known by both its place in the file and its timestamp."""
+        if self.format in _BYTE_STREAMS or stamp is None:
+            self._av.seek(position, unsupported_byte_offset=True)
+        else:
+            self._av.seek(stamp, stream=self.stream)
+
+    def decode(self, numbered: Iterable[tuple[int, Packet]]) -> Iterator[tuple[int, VideoFrame]]:
+        """Yield each frame with the number of the packet that it came from. Damaged packets give none."""
+        for number, packet in numbered:
+            packet.pts = packet.dts = number  # the decoder passes this through its reordering
+            yield from self._decode(packet)
+        yield from self._decode(None)
+
+    def _decode(self, packet: "Packet | None") -> list[tuple[int, VideoFrame]]:
+        try:
+            return [(frame.pts, frame) for frame in self.stream.codec_context.decode(packet) if frame.pts is not None]
+        except av.FFmpegError:
+            return []
+
+    def close(self) -> None:
+        self._av.close()
+        self.file.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class _Nameless:
+    """A file without its name, so that FFmpeg judges it by content alone."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self.read, self.tell, self._seek = file.read, file.tell, file.seek
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        try:
+            return self._seek(offset, whence)
+        except (OSError, ValueError):  # a damaged index points outside the file
+            return -1

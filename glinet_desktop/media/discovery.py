@@ -1,0 +1,128 @@
+"""Walking files, folders and discs to find what can be opened."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from pathlib import Path
+
+from natsort import natsorted, ns
+
+from glinet.errors import FileError, printable
+from glinet_desktop.media import dicom_header, still
+from glinet_desktop.media.identity import Identity
+from glinet_desktop.media.loader import Kind, NotAPictureError, open_source, recognise
+from glinet_desktop.media.source import Source
+
+MAX_FILES = 100_000
+_STRIPES, _STRIPE_BYTES = 64, 1 << 18  # a file larger than these together is sampled
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    """A file that looks like a picture or a recording, or the parts of one recording. Nothing is decoded yet."""
+
+    paths: tuple[Path, ...]
+    fingerprints: tuple[str, ...]
+    is_video: bool
+    identity: Identity = field(default_factory=Identity)
+    captured: datetime | None = None
+    place: tuple[int, ...] = ()
+    """DICOM's series and instance numbers."""
+
+    @property
+    def path(self) -> Path:
+        return self.paths[0]
+
+    @property
+    def name(self) -> str:
+        name = printable(self.path.name)
+        return name if len(self.paths) == 1 else f"{name} ({len(self.paths)} parts)"
+
+    def open(self) -> Source:
+        """Open it, if it is still what was found: a recorder may have put another patient under the same name."""
+        for path, expected in zip(self.paths, self.fingerprints, strict=True):
+            if fingerprint(path) != expected:
+                raise FileError(path, "has been changed or replaced since it was added to the study")
+        return open_source(self.paths)
+
+
+def discover(paths: Iterable[Path]) -> Iterator[SourceFile | FileError]:
+    """Yield each file once, in natural order. Other files in a folder come as `NotAPictureError`."""
+    seen: set[Path] = set()
+    for root in paths:
+        for count, item in enumerate(_walk(root, seen)):
+            if count == MAX_FILES:
+                yield FileError(root, f"holds more than {MAX_FILES:,} files; the rest were not read")
+                break
+            try:
+                yield item if isinstance(item, FileError) else examine(item)
+            except NotAPictureError as error:
+                yield FileError(root, error.cause) if item == root else error  # asked for by name, so a failure
+            except FileError as error:
+                yield error
+
+
+def examine(path: Path) -> SourceFile:
+    kind = recognise(path)
+    if kind is not Kind.DICOM:
+        captured = still.capture_time(path) if kind is Kind.STILL else None
+        return SourceFile((path,), (fingerprint(path),), kind is Kind.VIDEO, captured=captured)
+    header = dicom_header.read_header(path)
+    with dicom_header.reading_dicom(path):
+        if not header.is_picture:
+            raise NotAPictureError(path, "is a DICOM file without pictures")
+        return SourceFile(
+            (path,),
+            (fingerprint(path),),
+            header.is_video,
+            dicom_header.identity_of(header.dataset),
+            dicom_header.capture_time(header.dataset),
+            dicom_header.place_in_study(header.dataset),
+        )
+
+
+def join_parts(parts: Sequence[SourceFile]) -> SourceFile:
+    """Make one recording of these, in this order."""
+    for part in parts:
+        if not part.is_video:
+            raise FileError(part.path, "is not a video, so it cannot be part of a recording")
+        if any(part.identity.contradicts(other.identity) for other in parts):
+            raise FileError(part.path, "belongs to another patient than the other parts")
+    return replace(
+        parts[0], paths=tuple(part.path for part in parts), fingerprints=tuple(part.fingerprints[0] for part in parts)
+    )
+
+
+def fingerprint(path: Path) -> str:
+    """Identify a file by its content: recorders reuse names."""
+    try:
+        with path.open("rb") as file:
+            size = file.seek(0, 2)
+            digest = hashlib.sha256(b"%d " % size)
+            sampled = (stripe * (size - _STRIPE_BYTES) // (_STRIPES - 1) for stripe in range(_STRIPES))
+            for offset in sampled if size > _STRIPES * _STRIPE_BYTES else range(0, size, _STRIPE_BYTES):
+                file.seek(offset)
+                digest.update(file.read(_STRIPE_BYTES))
+    except OSError as error:
+        raise FileError(path, error) from error
+    return digest.hexdigest()
+
+
+def _walk(path: Path, seen: set[Path]) -> Iterator[Path | FileError]:
+    try:
+        real = path.resolve(strict=True)
+        if real in seen:  # named twice, or a link that leads back
+            return
+        seen.add(real)
+        if not path.is_dir():
+            yield path
+            return
+        children = natsorted(path.iterdir(), key=lambda child: child.name, alg=ns.PATH | ns.IGNORECASE)
+    except OSError as error:
+        yield FileError(path, error)
+    except RuntimeError:
+        yield FileError(path, "is a link that leads to itself")
+    else:
+        for child in children:
+            yield from _walk(child, seen)
