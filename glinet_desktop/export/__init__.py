@@ -1,0 +1,1 @@
+"""Studies and analyses as files for other people and programs."""

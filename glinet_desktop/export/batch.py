@@ -1,0 +1,94 @@
+"""Analysis without a window: its results as JSON, attention maps and a study."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+from glinet.errors import FileError
+from glinet.files import replacing
+from glinet_desktop.analysis.events import Event, find_events
+from glinet_desktop.analysis.pipeline import Analysis
+from glinet_desktop.analysis.results import Coverage, FrameResult, FrameScore
+from glinet_desktop.export.analysis_json import AnalysisDocument
+from glinet_desktop.media.discovery import SourceFile
+from glinet_desktop.media.loader import NotAPictureError
+from glinet_desktop.study.pictures import png
+from glinet_desktop.study.records import StudySource
+from glinet_desktop.study.store import create_study
+from glinet_desktop.study.study import Study
+
+if TYPE_CHECKING:
+    from glinet.predictor import Predictor
+
+_SAVE_EVERY = 256  # frames
+
+
+class Outcome(NamedTuple):
+    coverage: Coverage
+    scored: int
+    events: list[Event] | None = None
+    """None while the source is still being analysed."""
+
+
+class Batch:
+    def __init__(self, predictor: "Predictor", maps: Path | None, study: Path | None, *, every_frame: bool) -> None:
+        self._predictor, self._maps, self._every_frame = predictor, maps, every_frame
+        self._map_names: set[str] = set()
+        self._sources: dict[tuple[str, ...], StudySource] = {}
+        self.document = AnalysisDocument(predictor.card, predictor.device.type)
+        if study and not study.exists():
+            create_study(study)
+        self._study = Study(study) if study else None
+        if self._study:
+            self._study.use_model(predictor.card)
+
+    def admit(self, files: list[SourceFile]) -> list[FileError]:
+        """Put the files into the study, if there is one. Returns those that it refuses."""
+        if not self._study:
+            return []
+        refused = self._study.add_files(files)
+        self._sources = {source.file.fingerprints: source for source in self._study.sources}
+        return refused
+
+    def note_unopened(self, error: FileError) -> None:
+        skipped = isinstance(error, NotAPictureError)
+        self.document.add(error.path, Coverage("skipped" if skipped else "failed", error.brief))
+
+    def analyse(self, file: SourceFile) -> Iterator[Outcome]:
+        study, source = self._study, self._sources.get(file.fingerprints)
+        analysis = Analysis(file, self._predictor, every_frame=self._every_frame)
+        frames: list[tuple[FrameScore, tuple[int, int]]] = []
+        for results in analysis:
+            frames += [(result.score, result.attention.peak) for result in results]
+            if study and source:
+                study.record(source, results, analysis.coverage)
+                if len(frames) % _SAVE_EVERY < len(results):
+                    study.save_progress()
+            if self._maps and results and not file.is_video:
+                self._write_maps(self._maps, file, results, analysis.coverage)
+            yield Outcome(analysis.coverage, len(frames))
+        coverage = analysis.coverage
+        if study and source:
+            study.record(source, [], coverage)
+        is_still = not file.is_video and coverage.frame_count == 1
+        events = find_events([score for score, _ in frames], self._predictor.card.threshold, is_still=is_still)
+        self.document.add(file.path, coverage, frames, events)
+        yield Outcome(coverage, len(frames), events)
+
+    def _write_maps(self, folder: Path, file: SourceFile, results: list[FrameResult], coverage: Coverage) -> None:
+        for score, attention in results:
+            name = stem = file.path.stem + (f"-frame{score.number}" if coverage.frame_count > 1 else "")
+            copy = 1
+            while name.casefold() in self._map_names:  # a.jpg and a.png, or two folders' IM0001
+                copy += 1
+                name = f"{stem}-{copy}"
+            self._map_names.add(name.casefold())
+            with replacing(folder / f"{name}.png") as scratch:
+                scratch.write_bytes(png(attention.on_picture((coverage.height, coverage.width))))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._study:
+            self._study.close()

@@ -1,0 +1,28 @@
+"""Single frames as PNG files, without any of the source's metadata."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from glinet.errors import FileError
+from glinet.files import replacing
+from glinet_desktop.media.loader import open_source
+from glinet_desktop.study.pictures import png
+
+_SAMPLES = 12
+
+
+def write_frames(path: Path, indices: Iterable[int], folder: Path, *, anonymise: bool) -> Iterator[FileError]:
+    """Write `<index>.png` for each, and yield why any could not be."""
+    with open_source(path) as source:
+        anonymiser = None
+        if anonymise:
+            from glinet_desktop.export.anonymise import Anonymiser  # it imports torch
+
+            anonymiser = Anonymiser(source.samples(_SAMPLES))
+        for index in sorted(set(indices)):
+            try:
+                picture = source.frame(index).picture
+                with replacing(folder / f"{index}.png") as scratch:
+                    scratch.write_bytes(png(anonymiser(picture) if anonymiser else picture))
+            except FileError as error:
+                yield error

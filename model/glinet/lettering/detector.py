@@ -1,0 +1,60 @@
+"""The text detector."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from safetensors.torch import load_file
+from torch import Tensor, nn
+
+from glinet.stills import Picture
+
+WEIGHTS = Path(__file__).parents[1] / "weights" / "lettering.safetensors"
+STRIDE = 4
+_HEIGHTS = (180, 340, 600, 1080)  # the network knows glyphs of 7 to 26 pixels, so it looks at several sizes
+_SURE, _LIKELY = 0.85, 0.3
+
+
+def _layer(inputs: int, outputs: int, stride: int = 1, reach: int = 1) -> nn.Module:
+    conv = nn.Conv2d(inputs, outputs, 3, stride, padding=(1, reach), dilation=(1, reach), bias=False)
+    return nn.Sequential(conv, nn.BatchNorm2d(outputs), nn.ReLU())
+
+
+class LetteringNetwork(nn.Module):
+    """It sees further sideways than up, as lines of text run."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.strokes = nn.Sequential(_layer(3, 16, stride=2), _layer(16, 16), _layer(16, 32, stride=2), _layer(32, 32))
+        self.words = nn.Sequential(_layer(32, 48, stride=2), _layer(48, 48, reach=2), _layer(48, 32, reach=3))
+        self.lines = nn.Sequential(_layer(32, 16), nn.Conv2d(16, 1, 1))
+
+    def forward(self, pictures: Tensor) -> Tensor:  # (B, H, W, 3) uint8 -> (B, H/4, W/4) logits
+        strokes = self.strokes(pictures.permute(0, 3, 1, 2) / 64 - 2)
+        return self.lines(strokes + nn.functional.interpolate(self.words(strokes), strokes.shape[2:]))[:, 0]
+
+
+class TextDetector:
+    def __init__(self) -> None:
+        self._network = LetteringNetwork().eval()
+        self._network.load_state_dict(load_file(WEIGHTS))
+
+    def __call__(self, picture: Picture) -> NDArray[np.uint8]:
+        """A mask of the picture's size that covers each line of text, with a margin."""
+        height, width = picture.shape[:2]
+        mask = np.zeros((height, width), np.uint8)
+        for scaled_height in (size for size in _HEIGHTS if size <= max(1.6 * height, _HEIGHTS[2])):
+            scaled_width = min(max(round(width * scaled_height / height), 16), 4 * scaled_height)
+            way = cv2.INTER_AREA if scaled_height < height else cv2.INTER_CUBIC
+            lines = self._lines(cv2.resize(picture, (scaled_width, scaled_height), interpolation=way))
+            mask |= cv2.resize(lines, (width, height), interpolation=cv2.INTER_NEAREST_EXACT)
+        return mask
+
+    @torch.no_grad()
+    def _lines(self, picture: Picture) -> NDArray[np.uint8]:
+        """What is likely text, wherever some of it surely is."""
+        chances = self._network(torch.from_numpy(picture)[None])[0].sigmoid().numpy()
+        _, parts = cv2.connectedComponents(cv2.dilate((chances > _LIKELY).astype(np.uint8), np.ones((3, 5))))
+        return np.isin(parts, parts[chances > _SURE]).astype(np.uint8) * 255
