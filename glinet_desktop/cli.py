@@ -1,0 +1,218 @@
+"""The command line. Each command imports what it needs, so that help is quick and training needs no Qt."""
+
+import json
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+from typer.core import TyperGroup
+
+from glinet.errors import FileError, GlinetError, printable
+from glinet_desktop import __version__
+from glinet_desktop.terminal import Terminal, figures_table, source_line
+
+
+class _Commands(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Without a command, the arguments are what the window opens."""
+        named = args and args[0] in (*self.commands, "--help", "-h", "--version")
+        return super().parse_args(ctx, args if named else ["open", *args])
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except GlinetError as error:
+            typer.echo(error, err=True)
+            raise typer.Exit(1) from error
+
+
+app = typer.Typer(
+    cls=_Commands,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _check_device(name: str | None) -> str | None:
+    if name and name.lower().partition(":")[0] not in ("auto", "cpu", "cuda", "mps"):
+        raise typer.BadParameter("it is cpu, cuda, cuda:N, mps or auto")
+    return name
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(__version__)
+        raise typer.Exit
+
+
+Model = Annotated[Path | None, Option(metavar="FILE", help="A model file, in place of the packaged one.")]
+Device = Annotated[str | None, Option(callback=_check_device, help="cpu, cuda, cuda:N or mps; by default the best.")]
+Join = Annotated[bool, Option("--join", help="The videos are the parts of one recording, in this order.")]
+Json = Annotated[Path | None, Option("--json", metavar="FILE", dir_okay=False, help="Write the full results here.")]
+Data = Annotated[list[Path], Argument(help="A labels.csv, or its folder.", readable=False)]
+
+
+@app.callback()
+def main(
+    version: Annotated[bool, Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Review endoscopy with GLI-Net. `glinet [PATH...]` opens the window. For research use only."""
+
+
+@app.command("open")
+def open_window(
+    paths: Annotated[list[Path] | None, Argument(help="Files, folders or a study.", readable=False)] = None,
+    join: Join = False,
+    model: Model = None,
+    device: Device = None,
+) -> None:
+    """Open the window; the word `open` may be left out."""
+    from glinet_desktop.ui.app import run
+
+    raise typer.Exit(run(paths or [], model, device, join=join))
+
+
+@app.command()
+def demo(model: Model = None, device: Device = None) -> None:
+    """Open the window on a synthetic colonoscopy."""
+    from glinet_desktop.ui.app import run
+
+    raise typer.Exit(run([], model, device, demo=True))
+
+
+@app.command()
+def analyze(
+    paths: Annotated[list[Path], Argument(help="Files and folders.", readable=False)],
+    json_file: Json = None,
+    maps: Annotated[Path | None, Option(metavar="DIR", file_okay=False, help="Write each still's map here.")] = None,
+    study: Annotated[Path | None, Option(metavar="FILE", dir_okay=False, help="Make or extend this study.")] = None,
+    model: Model = None,
+    device: Device = None,
+    every_frame: Annotated[bool, Option("--every-frame", help="Score frozen frames one by one too.")] = False,
+    join: Join = False,
+) -> None:
+    """Analyse without a window, and print a summary."""
+    from glinet.predictor import Predictor
+    from glinet_desktop.export.batch import Batch
+    from glinet_desktop.study.intake import take_in
+
+    with Terminal() as terminal:
+        intake = take_in(paths, join=join)
+        intake.failed += [FileError(path, "is a study; name its sources instead") for path in intake.studies]
+        inputs = [path for file in intake.files for path in file.paths]
+        _protect(inputs, [json_file, *(maps / f"{path.stem}.png" for path in inputs if maps)])
+        terminal.problems(intake.failed)
+        terminal.notes(f"Skipped {error}" for error in intake.skipped)
+        predictor = Predictor.load(model, device, terminal.downloading)
+        with Batch(predictor, maps, study, every_frame=every_frame) as batch:
+            terminal.problems(batch.admit(intake.files))
+            for file in intake.files:
+                for outcome in batch.analyse(file):
+                    terminal.progress(file.name, outcome.scored, outcome.coverage.frame_count)
+                terminal.result(source_line(file, outcome, predictor.card))
+                terminal.problems(filter(None, [outcome.coverage.message]))
+            for error in (*intake.failed, *intake.skipped):
+                batch.note_unopened(error)
+            if json_file:
+                batch.document.write(json_file)
+
+
+@app.command()
+def frames(
+    path: Annotated[Path, Argument(help="A video, a picture or a DICOM file.", readable=False)],
+    index: Annotated[list[int], Option(min=0, metavar="N", help="A frame, counted from 0. May be repeated.")],
+    out: Annotated[Path, Option(metavar="DIR", file_okay=False, help="Where to write N.png.")],
+    anonymize: Annotated[bool, Option("--anonymize", help="Black out text and all outside the field.")] = False,
+) -> None:
+    """Write frames as the window shows them."""
+    from glinet_desktop.export.frames import write_frames
+
+    _protect([path], [out / f"{number}.png" for number in index])
+    with Terminal() as terminal:
+        terminal.problems(write_frames(path, index, out, anonymise=anonymize))
+
+
+@app.command()
+def report(
+    study: Annotated[Path, Argument(help="A study file.", readable=False)],
+    pdf: Annotated[Path, Option(metavar="FILE", dir_okay=False, help="Where to write the report.")],
+) -> None:
+    """Export a study's report, as a draft."""
+    from glinet_desktop.export.pdf import export_pdf
+
+    with Terminal() as terminal:
+        terminal.problems(export_pdf(study, pdf))
+        terminal.result(f"Wrote {printable(pdf)}")
+
+
+@app.command()
+def train(
+    data: Data,
+    out: Annotated[Path, Option(metavar="FILE", dir_okay=False, help="The model file to write.")],
+    recipe: Annotated[str | None, Option(metavar="NAME", help="A packaged recipe, or a TOML file.")] = None,
+    normal: Annotated[list[str] | None, Option(metavar="CLASS", help="A class that is no lesion.")] = None,
+    device: Device = None,
+) -> None:
+    """Train a model. Run it again after an interruption, and it goes on from the last epoch."""
+    from glinet.training import trainer
+    from glinet.training.recipe import Recipe, read_recipe
+
+    work = out.with_name(f".{out.name}.training")
+    with Terminal() as terminal:
+        chosen = read_recipe(recipe) if recipe else Recipe()
+        samples = trainer.read_data(data, chosen, terminal.problem)
+        _protect([*data, *(sample.image for sample in samples)], [out])
+        chosen = chosen.with_normal(normal or [], {sample.label for sample in samples})
+        for step in trainer.train(samples, chosen, out, work, terminal.problem, device, terminal.downloading):
+            terminal.progress(step.stage, step.done, step.total)
+        shutil.rmtree(work, ignore_errors=True)
+        terminal.result(f"Wrote {printable(out)}")
+
+
+@app.command()
+def evaluate(
+    data: Data,
+    model: Model = None,
+    json_file: Json = None,
+    split: Annotated[str, Option(help="test, val, train or all.")] = "test",
+    by: Annotated[str, Option(metavar="COLUMN", help="Also give the figures for each value of this column.")] = "label",
+    device: Device = None,
+) -> None:
+    """Measure a model on labelled pictures."""
+    from glinet.files import replacing
+    from glinet.predictor import Predictor
+    from glinet.training.evaluation import score_samples, summarise, summarise_by
+    from glinet.training.labels import SPLITS, read_labels
+
+    if split not in (*SPLITS, "all"):
+        raise typer.BadParameter("it is test, val, train or all", param_hint="--split")
+    _protect(data, [json_file])
+    with Terminal() as terminal:
+        listed = [sample for table in data for sample in read_labels(table, terminal.problem)]
+        samples = [sample for sample in listed if split in (sample.split, "all")]
+        if not samples:
+            raise FileError(data[0], f"has no pictures in the {split} split; --split all scores every row")
+        if not any(by.lower() in sample.cells for sample in samples):
+            raise typer.BadParameter(f"the table has no column '{by}'", param_hint="--by")
+        predictor, outcomes = Predictor.load(model, device, terminal.downloading), []
+        for outcome in score_samples(predictor, samples, terminal.problem):
+            outcomes.append(outcome)
+            terminal.progress("Scoring", len(outcomes), len(samples))
+        card = predictor.card
+        figures, parts = summarise(outcomes, card), summarise_by(by.lower(), outcomes, card)
+        terminal.result(f"{card.name}, threshold {card.threshold}, on {len(outcomes)} of {len(listed)} rows ({split})")
+        terminal.result(figures_table({"all": figures} | {f"  {name}": part for name, part in parts.items()}))
+        if json_file:
+            with replacing(json_file) as scratch:
+                about = {"model": {"name": card.name, "sha256": card.sha256}, "split": split}
+                scratch.write_text(json.dumps(about | figures | {"by": parts}, indent=2))
+
+
+def _protect(inputs: Iterable[Path], outputs: Iterable[Path | None]) -> None:
+    """Inputs are never written to."""
+    if clashes := {path.resolve() for path in inputs} & {path.resolve() for path in outputs if path}:
+        raise typer.BadParameter(f"the output would replace an input, {printable(min(clashes))}")

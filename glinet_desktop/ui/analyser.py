@@ -1,0 +1,125 @@
+"""The open study's analysis, as the UI thread sees it."""
+
+import time
+from enum import Enum, auto
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from glinet.errors import FileError
+from glinet.modelfile import ModelCard
+from glinet_desktop.analysis.results import Coverage, FrameResult
+from glinet_desktop.study.study import Study
+from glinet_desktop.ui.analysis_worker import AnalysisWorker, Job
+
+
+class State(Enum):
+    IDLE = auto()
+    LOADING = auto()
+    DOWNLOADING = auto()
+    UNAVAILABLE = auto()
+    RUNNING = auto()
+    CANCELLED = auto()
+    FINISHED = auto()
+
+
+class Analyser(QObject):
+    state_changed = Signal()
+    recorded = Signal()
+    """The study has new results."""
+    problem = Signal(str)
+
+    def __init__(self, parent: QObject, model: Path | None, device: str | None) -> None:
+        super().__init__(parent)
+        self.state = State.IDLE
+        self.card: ModelCard | None = None
+        self.device_name = ""
+        self.downloaded = 0.0
+        self._study: Study | None = None
+        self._jobs: set[Job] = set()
+        self._started, self._frames_since = 0.0, 0
+        self.worker = AnalysisWorker(self, model, device)
+        self.worker.downloading.connect(self._on_downloading)
+        self.worker.loaded.connect(self._on_loaded)
+        self.worker.broke.connect(self._on_broke)
+        self.worker.analysed.connect(self._on_analysed)
+
+    @property
+    def progress(self) -> float:
+        """The mean of the sources' shares."""
+        sources = self._study.sources if self._study else []
+        shares = [
+            len(source.scores) / max(source.coverage.frame_count, 1) if source.coverage.status == "waiting" else 1
+            for source in sources
+        ]
+        return sum(shares) / max(len(shares), 1)
+
+    @property
+    def frames_per_second(self) -> float:
+        return self._frames_since / max(time.monotonic() - self._started, 1)
+
+    def set_study(self, study: Study | None) -> None:
+        """Drop what was queued for the last study. `start` begins on this one."""
+        self._study = study
+        self._queue([])
+        if self.card or self.state is State.UNAVAILABLE:
+            self._enter(State.IDLE)
+
+    def start(self) -> None:
+        """Analyse whatever is left, loading the model first if need be."""
+        if not self._study or self.state in (State.LOADING, State.DOWNLOADING):
+            return
+        if not self.card:
+            self._enter(State.LOADING)
+            self.worker.start()
+            return
+        try:
+            self._study.use_model(self.card)
+        except FileError as error:
+            self.problem.emit(str(error))
+            self._enter(State.CANCELLED)
+            return
+        self._queue([Job(source.id, source.file, list(source.scores)) for source in self._study.unanalysed()])
+        self._started, self._frames_since = time.monotonic(), 0
+        self.recorded.emit()
+        self._enter(State.RUNNING if self._jobs else State.FINISHED)
+
+    def cancel(self) -> None:
+        self._queue([])
+        self._enter(State.CANCELLED)
+
+    def _queue(self, jobs: list[Job]) -> None:
+        self._jobs = set(jobs)
+        self.worker.replace_jobs(jobs)
+
+    def _enter(self, state: State) -> None:
+        self.state = state
+        self.state_changed.emit()
+
+    def _on_downloading(self, share: float) -> None:
+        self.downloaded = share
+        self._enter(State.DOWNLOADING if share < 1 else State.LOADING)
+
+    def _on_loaded(self, card: ModelCard, device_name: str) -> None:
+        self.card, self.device_name, self.state = card, device_name, State.IDLE
+        self.start()
+
+    def _on_broke(self, message: str) -> None:
+        self.card = None
+        self._queue([])
+        self._enter(State.UNAVAILABLE)
+        if self._study:
+            self.problem.emit(f"{message} You can still view, flag frames and export a report.")
+
+    def _on_analysed(self, job: Job, results: list[FrameResult], coverage: Coverage, is_last: bool) -> None:
+        if job not in self._jobs or not self._study:
+            return
+        self._study.record(self._study.sources[job.source], results, coverage)
+        self._frames_since += len(results)
+        self.recorded.emit()
+        if is_last:
+            self._jobs.remove(job)
+            if coverage.message:
+                self.problem.emit(coverage.message)
+            if not self._jobs:
+                self._enter(State.FINISHED)

@@ -1,0 +1,50 @@
+"""The line above the picture: the model's word on this frame, and the overlay's controls."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QSlider
+
+from glinet_desktop.study.vocabulary import VIEWS, nothing_suggested, title
+from glinet_desktop.ui.actions import Actions
+from glinet_desktop.ui.screen import Screen
+from glinet_desktop.ui.viewer import OPACITY
+from glinet_desktop.ui.widgets import button, column, label, row
+
+
+class Caption(QFrame):
+    def __init__(self, screen: Screen, actions: Actions) -> None:
+        super().__init__()
+        self._screen, self._overlay = screen, actions["overlay"]
+        self.suggestion, self.remark = label(style="alarm", elide=True), label(style="soft", elide=True)
+        self.opacity = QSlider(Qt.Orientation.Horizontal)
+        self.opacity.setRange(10, 100)
+        self.opacity.setValue(OPACITY)
+        self.opacity.setToolTip("Overlay opacity")
+        self.opacity.setAccessibleName("Overlay opacity")
+        self.opacity.setFixedWidth(90)
+        self.opacity.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        controls = button(actions["overlay"]), button(actions["heat_map"]), self.opacity, button(actions["fit"])
+        layout = row(column(self.suggestion, self.remark, spacing=0), *controls, margins=(12, 4))
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+        screen.changed.connect(self._refresh)
+        self._overlay.toggled.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        screen = self._screen
+        suggestion = remark = ""
+        if not self._overlay.isChecked():
+            remark = "The overlay is hidden"
+        elif screen.prediction and screen.study and screen.study.model:
+            judgement = screen.prediction.judgement
+            if screen.is_flagged:
+                suggestion = f"{title(judgement.lesion)} suggested · model score {judgement.suspicion:.2f}"
+            else:
+                remark = nothing_suggested(screen.study.model)
+            if view := VIEWS[judgement.view]:
+                suggestion, remark = (text and f"{text} · {view}" for text in (suggestion, remark))
+        elif screen.decoded:
+            remark = "Not analysed yet"
+        self.suggestion.setText(suggestion)
+        self.remark.setText(remark)
+        self.suggestion.setVisible(bool(suggestion))
+        self.remark.setVisible(not suggestion)

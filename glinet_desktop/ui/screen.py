@@ -1,0 +1,117 @@
+"""What is on screen: a frame of the open study, with what the model says of that very frame."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from glinet.errors import FileError
+from glinet.prediction import Prediction
+from glinet_desktop.analysis.results import Coverage
+from glinet_desktop.study.records import StudySource
+from glinet_desktop.study.study import Study
+from glinet_desktop.ui.analyser import Analyser, State
+from glinet_desktop.ui.decoder import Decoded
+from glinet_desktop.ui.player import Player
+
+_GLIMPSE = 0.3  # seconds: frames dropped from a shorter stretch of playback still count as viewed
+
+
+class Screen(QObject):
+    changed = Signal()
+    source_changed = Signal()
+    problem = Signal(str)
+
+    def __init__(self, parent: QObject, model: Path | None, device: str | None) -> None:
+        super().__init__(parent)
+        self.player = Player(self)
+        self.analyser = Analyser(self, model, device)
+        self.study: Study | None = None
+        self.source: StudySource | None = None
+        self.decoded: Decoded | None = None
+        self.prediction: Prediction | None = None
+        self.error = ""
+        """Why there is no picture."""
+        self.player.shown.connect(self._on_shown)
+        self.player.failed.connect(self._on_failed)
+        self.player.state_changed.connect(self._look_up)
+        self.analyser.recorded.connect(self._look_up)
+        self.analyser.problem.connect(self.problem)
+        self.analyser.worker.previewed.connect(self._on_previewed)
+        self._start_timer = QTimer(self, singleShot=True, interval=50)
+        self._start_timer.timeout.connect(self.analyser.start)
+
+    @property
+    def is_flagged(self) -> bool:
+        model = self.study and self.study.model
+        return bool(model and self.prediction and self.prediction.judgement.suspicion >= model.threshold)
+
+    def set_study(self, study: Study | None) -> None:
+        self.study, self.source, self.decoded, self.prediction = study, None, None, None
+        self.analyser.set_study(study)
+        if study:
+            self.show(study.sources[0], play=True)
+
+    def show(self, source: StudySource, index: int = 0, *, play: bool = False) -> None:
+        if source is self.source and self.decoded:
+            self.player.pause()
+            self.player.seek(index)
+        else:
+            self.source, self.error = source, ""
+            self.player.open(source.file, index, play=play)
+            self.source_changed.emit()
+
+    def step(self, by: int) -> None:
+        """By frames in a video; from a still, or from an unreadable file, to the next source."""
+        if not self.study or not self.source:
+            return
+        if len(self.player.times) > 1:
+            self.player.pause()
+            self.player.seek(self.player.index + by)
+        elif 0 <= self.source.id + by < len(self.study.sources):
+            self.show(self.study.sources[self.source.id + by])
+
+    def _on_shown(self) -> None:
+        before, self.decoded, self.prediction = self.decoded, self.player.current, None
+        if self.study and self.source and self.decoded:
+            self.error = ""
+            self._note_viewed(self.study, self.source, before, self.decoded)
+            self._wake_analyser()
+        self._look_up()
+        if not self.prediction:
+            self.changed.emit()
+
+    def _on_failed(self, error: FileError) -> None:
+        self.decoded, self.prediction, self.error = None, None, error.brief
+        self._wake_analyser()
+        self.changed.emit()
+
+    def _wake_analyser(self) -> None:
+        """The model loads only after the first picture is up: importing torch holds up everything else."""
+        if self.analyser.state is State.IDLE and not self._start_timer.isActive():
+            self._start_timer.start()
+
+    def _note_viewed(self, study: Study, source: StudySource, before: Decoded | None, now: Decoded) -> None:
+        frame, times = now.frame, now.times
+        played_on = before and self.player.is_playing and 0 < frame.time - before.frame.time <= _GLIMPSE
+        study.mark_viewed(source, range(before.frame.index if before and played_on else frame.index, frame.index + 1))
+        if not source.coverage.frame_count and times.complete.is_set():  # known even if the model never runs
+            height, width = frame.picture.shape[:2]
+            damage = times.damage and FileError(source.file.path, times.damage).brief
+            study.record(source, [], Coverage("waiting", damage, width, height, len(times), times.duration))
+
+    def _look_up(self) -> None:
+        """Take the stored result. If analysis has not come this far, ask for one, which is shown but not stored."""
+        if self.prediction or not (self.study and self.source and self.decoded):
+            return
+        index = self.decoded.frame.index
+        score = self.study.score(self.source, index)
+        if score and (attention := self.study.attention(self.source, index)):
+            self.prediction = Prediction(score.judgement, attention)
+            self.changed.emit()
+        elif not self.player.is_playing and self.player.has_arrived:
+            self.analyser.worker.preview(self.decoded)
+
+    def _on_previewed(self, decoded: Decoded, prediction: Prediction) -> None:
+        if decoded is self.decoded and not self.prediction and self.study and self.study.model == self.analyser.card:
+            self.prediction = prediction
+            self.changed.emit()

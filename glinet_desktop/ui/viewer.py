@@ -1,0 +1,130 @@
+"""The picture, with zoom and pan, and the attention map on the pixels that it belongs to."""
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF, QTransform, QWheelEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from glinet.prediction import Attention
+from glinet_desktop.analysis.overlay import OUTLINE_COLOUR, heat_map, outlines
+from glinet_desktop.ui.actions import Actions
+from glinet_desktop.ui.screen import Screen
+from glinet_desktop.ui.theme import colour
+from glinet_desktop.ui.widgets import to_image
+
+OPACITY = 80  # percent, at the start
+_CLOSEST = 16.0
+_NOTCH = 120  # of a mouse wheel, in eighths of a degree
+
+
+class Viewer(QWidget):
+    def __init__(self, screen: Screen, actions: Actions) -> None:
+        super().__init__()
+        self._screen, self._overlay, self._heat_map = screen, actions["overlay"], actions["heat_map"]
+        self._opacity = OPACITY / 100
+        self._zoom = 1.0
+        self._centre = QPointF(0.5, 0.5)  # the point in the middle of the view, in shares of the picture
+        self._dragged_from: QPointF | None = None
+        self._wheel_rest = 0
+        self.setAccessibleName("Picture")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setMinimumSize(320, 240)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self._overlay.setChecked(True)
+        for signal in (screen.changed, self._overlay.toggled, self._heat_map.toggled):
+            signal.connect(lambda *_: self.update())
+        screen.source_changed.connect(self.fit)
+        actions["fit"].triggered.connect(self.fit)
+        actions["zoom_in"].triggered.connect(lambda: self._zoom_by(1.4, QRectF(self.rect()).center()))
+        actions["zoom_out"].triggered.connect(lambda: self._zoom_by(1 / 1.4, QRectF(self.rect()).center()))
+
+    def set_opacity(self, percent: int) -> None:
+        self._opacity = percent / 100
+        self.update()
+
+    def fit(self) -> None:
+        self._zoom, self._centre = 1.0, QPointF(0.5, 0.5)
+        self._pan(QPointF())
+
+    def picture_to_view(self) -> QTransform:
+        """Picture and overlay are both drawn through this."""
+        if not self._screen.decoded:
+            return QTransform()
+        width, height = self._screen.decoded.image.width(), self._screen.decoded.image.height()
+        scale = self._zoom * min(self.width() / width, self.height() / height)
+        transform = QTransform.fromTranslate(self.width() / 2, self.height() / 2).scale(scale, scale)
+        return transform.translate(-self._centre.x() * width, -self._centre.y() * height)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        screen = self._screen
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), colour("stage"))
+            if not screen.decoded:
+                painter.setPen(colour("soft"))
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.rect().adjusted(40, 0, -40, 0), flags, screen.error)
+                return
+            painter.setRenderHints(QPainter.RenderHint.SmoothPixmapTransform | QPainter.RenderHint.Antialiasing)
+            painter.setTransform(self.picture_to_view())
+            painter.drawImage(0, 0, screen.decoded.image)
+            if screen.prediction and screen.study and screen.study.model and self._overlay.isChecked():
+                judgement, attention = screen.prediction
+                if self._heat_map.isChecked():
+                    self._paint_heat_map(painter, attention)
+                elif screen.is_flagged and judgement.lesion in screen.study.model.outlined:
+                    self._paint_outlines(painter, attention)
+
+    def _paint_heat_map(self, painter: QPainter, attention: Attention) -> None:
+        field = attention.field
+        painter.setOpacity(0.7 * self._opacity)
+        painter.drawImage(QRectF(field.left, field.top, field.width, field.height), to_image(heat_map(attention)))
+
+    def _paint_outlines(self, painter: QPainter, attention: Attention) -> None:
+        pen = QPen(QColor(OUTLINE_COLOUR), 2 * self.devicePixelRatioF())
+        pen.setCosmetic(True)
+        painter.setPen(pen)
+        painter.setOpacity(self._opacity)
+        for line in outlines(attention):
+            painter.drawPolygon(QPolygonF([QPointF(x, y) for x, y in line.tolist()]))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        turn = event.angleDelta().y()
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self._zoom_by(1.25 ** (turn / _NOTCH), event.position())
+            return
+        self._wheel_rest += turn  # a touchpad sends parts of a notch
+        if notches := int(self._wheel_rest / _NOTCH):
+            self._wheel_rest -= notches * _NOTCH
+            self._screen.step(-notches)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._dragged_from = event.position()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._dragged_from is not None:
+            self._pan(event.position() - self._dragged_from)
+            self._dragged_from = event.position()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self._zoom_by(2.5 if self._zoom == 1 else 0, event.position())
+
+    def _zoom_by(self, factor: float, anchor: QPointF) -> None:
+        """The pixel under `anchor` stays there."""
+        pixel = self.picture_to_view().inverted()[0].map(anchor)
+        self._zoom = min(max(self._zoom * factor, 1.0), _CLOSEST)
+        self._pan(anchor - self.picture_to_view().map(pixel))
+
+    def _pan(self, by: QPointF) -> None:
+        """Move the picture, but never its edge into the view."""
+        if self._screen.decoded:
+            shown = self.picture_to_view().mapRect(QRectF(self._screen.decoded.image.rect()))
+            x = _within(self._centre.x() - by.x() / shown.width(), self.width() / shown.width())
+            y = _within(self._centre.y() - by.y() / shown.height(), self.height() / shown.height())
+            self._centre = QPointF(x, y)
+        self.setCursor(Qt.CursorShape.OpenHandCursor if self._zoom > 1 else Qt.CursorShape.ArrowCursor)
+        self.update()
+
+
+def _within(centre: float, visible_share: float) -> float:
+    margin = min(visible_share / 2, 0.5)
+    return min(max(centre, margin), 1 - margin)
