@@ -22,7 +22,9 @@ def outlines(attention: Attention) -> list[NDArray[np.float64]]:
 def heat_map(attention: Attention) -> NDArray[np.uint8]:
     """RGBA that spans the field: the cool part of viridis, unlike any mucosa, and clear where A is low."""
     fine = cv2.resize(attention.values, (_FINENESS // 2,) * 2, interpolation=cv2.INTER_LINEAR)
-    colours = cv2.cvtColor(cv2.applyColorMap(cv2.convertScaleAbs(fine, alpha=0.6), cv2.COLORMAP_VIRIDIS), cv2.COLOR_BGR2RGBA)
+    colours = cv2.cvtColor(
+        cv2.applyColorMap(cv2.convertScaleAbs(fine, alpha=0.6), cv2.COLORMAP_VIRIDIS), cv2.COLOR_BGR2RGBA
+    )
     colours[..., 3] = cv2.convertScaleAbs(fine, alpha=2.5)
     return colours
 

@@ -1,6 +1,8 @@
 """Opening video containers so that they can reach nothing but their own bytes."""
 
-from collections.abc import Callable, Iterable, Iterator
+import io
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from fractions import Fraction
 from pathlib import Path
 from typing import Any, BinaryIO, Self, TypeAlias
 
@@ -14,6 +16,7 @@ Opener = Callable[[], BinaryIO]
 Packet: TypeAlias = "av.Packet[Any]"
 
 _BYTE_STREAMS = ("mpegts", "mpeg", "mpegvideo", "h264", "hevc", "m4v")  # they have no index, and resync anywhere
+_TIMED_AS_A_WHOLE = ("matroska", "asf")  # their duration is that of the longest stream, which may be the sound
 _FORMATS = ",".join(("mov", "avi", "matroska", "asf", "dv", "mxf", "flv", *_BYTE_STREAMS))
 
 
@@ -22,19 +25,19 @@ class Container:
 
     def __init__(self, path: Path, opener: Opener) -> None:
         try:
-            self.file = opener()
+            self._file = opener()
         except OSError as error:
             raise FileError(path, error) from error
         try:
             self._av = av.open(
-                _Nameless(self.file),
+                _Nameless(self._file),
                 "r",
                 container_options={"protocol_whitelist": "none", "format_whitelist": _FORMATS},
                 metadata_errors="ignore",
                 buffer_size=1 << 18,
             )
         except (av.FFmpegError, OSError, ValueError) as error:
-            self.file.close()
+            self._file.close()
             raise FileError(path, "is damaged, cut off before its index, or no supported video") from error
         try:
             self.stream = self._video_stream(path)
@@ -42,8 +45,8 @@ class Container:
             self.close()
             raise
         self.format = self._av.format.name.split(",")[0]
-        self.broke_off = False
-        """Whether reading ended in an error."""
+        self._broke_off = False
+        self._furthest: dict[int, tuple[int, Fraction]] = {}  # by stream
 
     def _video_stream(self, path: Path) -> av.VideoStream:
         streams = [s for s in self._av.streams.video if not s.disposition & av.stream.Disposition.attached_pic]
@@ -65,10 +68,39 @@ class Container:
         return (self._av.duration or 0) / av.time_base
 
     def packets(self) -> Iterator[Packet]:
+        """The video's packets, less a last one that the end of the file cuts short."""
+        held = None
         try:
-            yield from (packet for packet in self._av.demux(self.stream) if packet.size)
+            for packet in self._av.demux() if self.format in _TIMED_AS_A_WHOLE else self._av.demux(self.stream):
+                if packet.pts is not None:
+                    self._furthest[packet.stream_index] = packet.pts, packet.time_base
+                if packet.size and packet.stream_index == self.stream.index:
+                    if held is not None:
+                        yield held
+                    held = packet
         except (av.FFmpegError, OSError, IndexError):  # IndexError: a damaged header announced a new stream
-            self.broke_off = True
+            self._broke_off = True
+        if held is not None and held.is_corrupt:
+            self._broke_off = True
+        elif held is not None:
+            yield held
+
+    def is_cut_off(self, stamps: Sequence[int]) -> bool:
+        """After reading all packets, which had these timestamps: whether the file holds less than it promises."""
+        if self._broke_off or not stamps:
+            return self._broke_off
+        if self.format == "mpegts":
+            size = self._file.seek(0, io.SEEK_END)
+            return all(size % packet_size for packet_size in (188, 192, 204))
+        if self.format in _TIMED_AS_A_WHOLE:
+            reached = max((stamp * tick for stamp, tick in self._furthest.values()), default=0)
+            return self.promised_duration - reached > 1
+        span = max(stamps) - min(stamps)
+        if self.format == "avi":  # its header counts ticks, among them those of dropped frames
+            return self.stream.frames > span + 2 * span / len(stamps) + 1
+        missing = self.promised_duration - float(span * (self.stream.time_base or 0))
+        # An edit list may leave frames unread, but then it also promises less time.
+        return self.stream.frames > len(stamps) and missing > 1.5 * self.promised_duration / len(stamps)
 
     def seek(self, position: int, stamp: int | None) -> None:
         """Go to or before a packet, known by both its place in the file and its timestamp."""
@@ -92,7 +124,7 @@ class Container:
 
     def close(self) -> None:
         self._av.close()
-        self.file.close()
+        self._file.close()
 
     def __enter__(self) -> Self:
         return self

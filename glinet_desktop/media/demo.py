@@ -22,16 +22,16 @@ def write_demo(path: Path) -> None:
         stream = container.add_stream("libx264", RATE, {"crf": "17", "preset": "veryfast", "g": "25"})
         assert isinstance(stream, av.VideoStream)
         stream.width, stream.height = WIDTH, HEIGHT
-        for picture in _pictures():
+        for picture in demo_pictures():
             container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
         container.mux(stream.encode())
 
 
-def _pictures() -> Iterator[Picture]:
+def demo_pictures(start: int = 0) -> Iterator[Picture]:
     mucosa = _mucosa()
     y, x = np.indices((_SIDE, _SIDE), np.float32) - _SIDE / 2
     octagon = (abs(x) + abs(y) < 0.8 * _SIDE)[..., None]
-    for number in range(FRAMES):
+    for number in range(start, FRAMES):
         progress = number / (FRAMES - 1)
         travelled = 4.6 - 2.6 * progress + 0.32 * np.sin(2 * np.pi * progress)  # withdrawing; slowest at the bump
         gaze = np.float32(90 * np.sin(np.pi * progress) ** 2)

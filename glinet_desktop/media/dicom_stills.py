@@ -21,6 +21,7 @@ from glinet_desktop.media.dicom_pixels import PixelData
 from glinet_desktop.media.source import Frame, FrameTimes, Source
 
 MAX_FRAMES = 200_000
+_JPEG_XL = [f"1.2.840.10008.1.2.4.{number}" for number in (110, 111, 112)]  # newer than pydicom's dictionary
 
 # This module is also pydicom's plugin for lossless JPEG. GDCM, the usual one, aborts on a damaged file.
 DECODER_DEPENDENCIES = dict.fromkeys((uid.JPEGLossless, uid.JPEGLosslessSV1), ("pillow",))
@@ -49,7 +50,8 @@ class DicomStills(Source):
             try:
                 self._decoder = get_decoder(header.syntax)
             except NotImplementedError:
-                raise FileError(path, f"uses a compression that is not supported: {header.syntax.name}") from None
+                name = "JPEG XL" if header.syntax in _JPEG_XL else header.syntax.name
+                raise FileError(path, f"uses a compression that is not supported: {name}") from None
             self._options = as_pixel_options(dataset, transfer_syntax_uid=header.syntax, pixel_keyword="PixelData")
             promised = self._options["number_of_frames"]
             if promised > MAX_FRAMES:

@@ -93,7 +93,8 @@ class FrameTable(FrameTimes):
                 step = (entry.stamp - previous) * tick if entry.stamp is not None and previous is not None else 0
                 time += step if step > 0 else usual_step
             previous = entry.stamp
-            if entry.is_keyframe and entry.position is not None:
+            taken = self._keyframes[-1].entry.position if self._keyframes else None
+            if entry.is_keyframe and entry.position not in (None, taken):  # in WMV, small frames share a position
                 self._keyframes.append(Keyframe(number, entry))
             self.seconds.append(round(time, 6))
             self._numbers[entry.ordinal] = number

@@ -126,7 +126,7 @@ class VideoSource(Source):
                 continue
             packets = self._container.packets()
             for packet in packets:
-                if (packet.pos, packet.size) == (entry.position, entry.size):
+                if packet.is_keyframe and (packet.pos, packet.size) == (entry.position, entry.size):
                     return enumerate(chain([packet], packets), entry.ordinal)
                 if packet.pos is not None and packet.pos > entry.position:
                     break

@@ -65,7 +65,7 @@ class Scan:
         in_packet_order: deque[int | None] = deque()
 
         def noted() -> Iterator[tuple[int, Packet]]:
-            for ordinal, packet in self._whole_packets(self._decoding):
+            for ordinal, packet in self._numbered(self._decoding):
                 waiting[ordinal] = Entry.of(ordinal, packet)
                 in_packet_order.append(packet.dts)
                 yield ordinal, packet
@@ -81,7 +81,7 @@ class Scan:
             raise _IrregularError
         heap: list[tuple[int, Entry]] = []
         latest = first.stamp - 1
-        for ordinal, packet in self._whole_packets(container):
+        for ordinal, packet in self._numbered(container):
             if packet.is_discard or ordinal < first.ordinal:
                 continue
             if packet.pts is not None and packet.pts < first.stamp and ordinal < first.ordinal + _CHECKED:
@@ -94,36 +94,14 @@ class Scan:
                 yield entry
         yield from (entry for _, entry in sorted(heap))
 
-    def _whole_packets(self, container: Container) -> Iterator[tuple[int, Packet]]:
-        """The numbered packets, less a last one that the end of the file cuts short."""
-        held, stamps = None, []
+    def _numbered(self, container: Container) -> Iterator[tuple[int, Packet]]:
+        stamps = []
         for ordinal, packet in enumerate(container.packets()):
-            stamps.append(Entry.of(ordinal, packet).stamp or 0)
-            if held:
-                yield held
-            held = ordinal, packet
-        cut = held is not None and held[1].is_corrupt
-        if cut or container.broke_off or _ends_early(container, stamps):
+            stamps.append(packet.pts or packet.dts or 0)
+            yield ordinal, packet
+        if container.is_cut_off(stamps):
             self.damage = CUT_OFF
-        if held and not cut:
-            yield held
 
 
 class _IrregularError(Exception):
     """The timestamps do not give the order of the frames."""
-
-
-def _ends_early(container: Container, stamps: list[int]) -> bool:
-    """Whether the file holds less than it promises, in formats that promise anything."""
-    if container.format == "mpegts":
-        size = container.file.seek(0, 2)
-        return all(size % packet_size for packet_size in (188, 192, 204))
-    if not stamps or container.format not in ("mov", "avi", "matroska", "asf"):
-        return False
-    span = max(stamps) - min(stamps)
-    if container.format == "avi":  # its header counts ticks, among them those of dropped frames
-        return container.stream.frames > span + 2 * span / len(stamps) + 1
-    missing = container.promised_duration - float(span * (container.stream.time_base or 0))
-    if container.stream.frames:  # an edit list may leave frames unread, but then it promises less time
-        return container.stream.frames > len(stamps) and missing > 1.5 * container.promised_duration / len(stamps)
-    return missing > 1

@@ -1,7 +1,7 @@
 """The choices that fix a network's shape."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 Part = Literal["GB", "LB", "LEM", "AFE"]
 
@@ -21,6 +21,12 @@ class Architecture:
     """Modules left out, as in the paper's ablation."""
     plain: bool = False
     """The baseline: timm's pooling classifier in place of all GLI-Net modules."""
+
+    def __post_init__(self) -> None:
+        if not set(self.without) <= set(get_args(Part)) or {"GB", "LB"} <= set(self.without):
+            raise ValueError("only GB, LB, LEM and AFE can be left out, and not both branches")
+        if not (32 <= self.size <= 1024 and 3 <= self.width <= 1024 and 0 <= self.adapter_rank <= 256):
+            raise ValueError("the size is 32 to 1024, the width 3 to 1024, and the adapters' rank 0 to 256")
 
     @property
     def has_map(self) -> bool:

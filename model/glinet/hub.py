@@ -1,17 +1,17 @@
 """The backbone's ImageNet weights: downloaded once, then read from the Hugging Face cache."""
 
 import io
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import timm
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from huggingface_hub.errors import HfHubHTTPError
+from tqdm import tqdm
+
 from glinet.errors import GlinetError
 from glinet.files import sha256
-
-# The hub reads these when it is first imported, by us or by timm.
-os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-os.environ.setdefault("HF_HUB_DISABLE_XET", "1")  # plain HTTPS reports progress evenly, and can be cancelled
 
 OnDownload = Callable[[int, int], None]
 """Called with the bytes so far and in all. It may raise to cancel."""
@@ -21,9 +21,6 @@ _FILE = "model.safetensors"
 
 def fetch_backbone(name: str, checksum: str | None = None, on_download: OnDownload | None = None) -> Path:
     """Return the path of timm's weights for `name`. Only a missing or damaged copy uses the network."""
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-    from huggingface_hub.errors import HfHubHTTPError
-    from tqdm import tqdm
 
     class Reporting(tqdm):  # type: ignore[misc]
         def __init__(self, **options: Any) -> None:
@@ -34,6 +31,8 @@ def fetch_backbone(name: str, checksum: str | None = None, on_download: OnDownlo
             if on_download:
                 on_download(int(self.n), int(self.total or 0))
 
+    if name not in timm.list_pretrained():  # a model file must not send timm to some other path or address
+        raise GlinetError(f"timm has no pretrained model named '{name}'.")
     repository = f"timm/{name}"
     cached = try_to_load_from_cache(repository, _FILE)
     if isinstance(cached, str) and checksum in (None, sha256(Path(cached))):

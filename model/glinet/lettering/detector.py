@@ -13,7 +13,7 @@ from glinet.stills import Picture
 
 WEIGHTS = Path(__file__).parents[1] / "weights" / "lettering.safetensors"
 STRIDE = 4
-_HEIGHTS = (180, 340, 600, 1080)  # the network knows glyphs of 7 to 26 pixels, so it looks at several sizes
+_HEIGHTS = (1080, 600, 340, 180)  # the network knows glyphs of 7 to 26 pixels, so it looks at several sizes
 _SURE, _LIKELY = 0.85, 0.3
 
 
@@ -45,16 +45,17 @@ class TextDetector:
         """A mask of the picture's size that covers each line of text, with a margin."""
         height, width = picture.shape[:2]
         mask = np.zeros((height, width), np.uint8)
-        for scaled_height in (size for size in _HEIGHTS if size <= max(1.6 * height, _HEIGHTS[2])):
+        for scaled_height in (size for size in _HEIGHTS if size <= max(1.6 * height, _HEIGHTS[1])):
             scaled_width = min(max(round(width * scaled_height / height), 16), 4 * scaled_height)
             way = cv2.INTER_AREA if scaled_height < height else cv2.INTER_CUBIC
-            lines = self._lines(cv2.resize(picture, (scaled_width, scaled_height), interpolation=way))
+            lines = self._further_lines(cv2.resize(picture, (scaled_width, scaled_height), interpolation=way), mask)
             mask |= cv2.resize(lines, (width, height), interpolation=cv2.INTER_NEAREST_EXACT)
         return mask
 
     @torch.no_grad()
-    def _lines(self, picture: Picture) -> NDArray[np.uint8]:
-        """What is likely text, wherever some of it surely is."""
+    def _further_lines(self, picture: Picture, found: NDArray[np.uint8]) -> NDArray[np.uint8]:
+        """What is likely text, wherever some of it surely is and a finer look has not found it already."""
         chances = self._network(torch.from_numpy(picture)[None])[0].sigmoid().numpy()
         _, parts = cv2.connectedComponents(cv2.dilate((chances > _LIKELY).astype(np.uint8), np.ones((3, 5))))
-        return np.isin(parts, parts[chances > _SURE]).astype(np.uint8) * 255
+        missed = cv2.resize(found, chances.shape[::-1], interpolation=cv2.INTER_AREA) < 128
+        return np.isin(parts, parts[(chances > _SURE) & missed]).astype(np.uint8) * 255

@@ -8,7 +8,6 @@ import torch
 from torch import Tensor, nn
 
 from glinet.architecture import Architecture
-from glinet.errors import GlinetError
 from glinet.network.adapters import add_adapters
 
 
@@ -20,8 +19,6 @@ class Backbone(nn.Module):
 
     def __init__(self, architecture: Architecture, weights: Path | None) -> None:
         super().__init__()
-        if architecture.backbone not in timm.list_pretrained():  # timm would also follow a path or an address
-            raise GlinetError(f"timm has no pretrained model named '{architecture.backbone}'.")
         config: Any = timm.get_pretrained_cfg(architecture.backbone)
         options: dict[str, Any] = {"img_size": architecture.size} if config.fixed_input_size else {}
         stages: Any = timm.create_model(

@@ -18,14 +18,17 @@ class Targets(NamedTuple):
 def detection_loss(logits: Tensor, masks: Tensor, masked: Tensor, dice_weight: float = 1.0) -> Tensor:
     """Eq. 13, plus Dice where there is a lesion: cross-entropy alone favours empty maps on small ones.
 
-    A lesion without a mask only asks that the map be high somewhere.
+    A lesion without a mask only asks that the map be high somewhere. That means a patch, away from
+    the border: if one pixel will do, the network lights a black corner.
     """
+    margin = logits.shape[1] // 7
+    inner = logits[:, margin : logits.shape[1] - margin, margin : logits.shape[2] - margin].flatten(1)
+    somewhere = softplus(-inner.topk(inner.shape[1] // 20 + 1).values).mean(dim=1)
     masks = adaptive_avg_pool2d(masks, (logits.shape[1], logits.shape[2])).flatten(1)
     logits = logits.flatten(1)
     attention = logits.sigmoid()
     entropy = binary_cross_entropy_with_logits(logits, masks, reduction="none").mean(dim=1)
     dice = 1 - (2 * (attention * masks).sum(dim=1) + 1) / (attention.sum(dim=1) + masks.sum(dim=1) + 1)
-    somewhere = softplus(-logits.amax(dim=1))
     return torch.where(masked, entropy + dice_weight * dice * masks.any(dim=1), 0.1 * somewhere).mean()
 
 

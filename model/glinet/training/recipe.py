@@ -40,6 +40,10 @@ class Recipe:
     false_flag_share: float = 0.1
     """The threshold is the lowest that flags no more than this share of the normal validation pictures."""
 
+    def __post_init__(self) -> None:
+        if min(self.epochs, self.cached_epochs, self.batch_size - 1) < 1:
+            raise ValueError("it needs at least one epoch, and batches of at least two")
+
     def with_normal(self, names: Sequence[str], labels: Collection[str]) -> "Recipe":
         """Count these of the data's labels as normal too."""
         names = [as_label(name) for name in names]
