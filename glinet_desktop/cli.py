@@ -1,18 +1,23 @@
 """The command line. Each command imports what it needs, so that help is quick and training needs no Qt."""
 
 import json
+import os
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
 from typer.core import TyperGroup
 
 from glinet.errors import FileError, GlinetError, printable
+from glinet.files import check_writable, replacing
 from glinet_desktop import __version__
 from glinet_desktop.terminal import Terminal, figures_table, source_line
+
+if TYPE_CHECKING:
+    from glinet.predictor import Predictor
 
 
 class _Commands(TyperGroup):
@@ -96,7 +101,6 @@ def analyze(
     join: Join = False,
 ) -> None:
     """Analyse without a window, and print a summary."""
-    from glinet.predictor import Predictor
     from glinet_desktop.export.batch import Batch
     from glinet_desktop.study.intake import take_in
 
@@ -104,10 +108,15 @@ def analyze(
         intake = take_in(paths, join=join)
         intake.failed += [FileError(path, "is a study; name its sources instead") for path in intake.studies]
         inputs = [path for file in intake.files for path in file.paths]
-        _protect(inputs, [json_file, *(maps / f"{path.stem}.png" for path in inputs if maps)])
+        _check_outputs(
+            [*inputs, *filter(None, [study, model])],
+            [json_file, *(maps / f"{path.stem}.png" for path in inputs if maps)],
+        )
         terminal.problems(intake.failed)
         terminal.notes(f"Skipped {error}" for error in intake.skipped)
-        predictor = Predictor.load(model, device, terminal.downloading)
+        if not intake.files and not json_file:
+            return
+        predictor = _load(model, device, terminal)
         with Batch(predictor, maps, study, every_frame=every_frame) as batch:
             terminal.problems(batch.admit(intake.files))
             for file in intake.files:
@@ -131,7 +140,7 @@ def frames(
     """Write frames as the window shows them."""
     from glinet_desktop.export.frames import write_frames
 
-    _protect([path], [out / f"{number}.png" for number in index])
+    _check_outputs([path], [out / f"{number}.png" for number in index])
     with Terminal() as terminal:
         terminal.problems(write_frames(path, index, out, anonymise=anonymize))
 
@@ -139,14 +148,18 @@ def frames(
 @app.command()
 def report(
     study: Annotated[Path, Argument(help="A study file.", readable=False)],
-    pdf: Annotated[Path, Option(metavar="FILE", dir_okay=False, help="Where to write the report.")],
+    pdf: Annotated[Path | None, Option(metavar="FILE", dir_okay=False, help="Write the report as PDF/A.")] = None,
+    dicom: Annotated[Path | None, Option(metavar="DIR", file_okay=False, help="Write it and its key frames.")] = None,
+    anonymize: Annotated[bool, Option("--anonymize", help="Leave out identifiers, dates and all text.")] = False,
 ) -> None:
     """Export a study's report, as a draft."""
-    from glinet_desktop.export.pdf import export_pdf
+    from glinet_desktop.export.outputs import export_report
 
+    if not (pdf or dicom):
+        raise typer.BadParameter("give --pdf, --dicom or both")
     with Terminal() as terminal:
-        terminal.problems(export_pdf(study, pdf))
-        terminal.result(f"Wrote {printable(pdf)}")
+        terminal.problems(export_report(study, pdf, dicom, anonymous=anonymize))
+        terminal.result("Wrote " + " and ".join(printable(path) for path in (pdf, dicom) if path))
 
 
 @app.command()
@@ -165,7 +178,7 @@ def train(
     with Terminal() as terminal:
         chosen = read_recipe(recipe) if recipe else Recipe()
         samples = trainer.read_data(data, chosen, terminal.problem)
-        _protect([*data, *(sample.image for sample in samples)], [out])
+        _check_outputs([*data, *(sample.image for sample in samples)], [out])
         chosen = chosen.with_normal(normal or [], {sample.label for sample in samples})
         for step in trainer.train(samples, chosen, out, work, terminal.problem, device, terminal.downloading):
             terminal.progress(step.stage, step.done, step.total)
@@ -183,14 +196,11 @@ def evaluate(
     device: Device = None,
 ) -> None:
     """Measure a model on labelled pictures."""
-    from glinet.files import replacing
-    from glinet.predictor import Predictor
-    from glinet.training.evaluation import score_samples, summarise, summarise_by
     from glinet.training.labels import SPLITS, read_labels
 
     if split not in (*SPLITS, "all"):
         raise typer.BadParameter("it is test, val, train or all", param_hint="--split")
-    _protect(data, [json_file])
+    _check_outputs(data, [json_file])
     with Terminal() as terminal:
         listed = [sample for table in data for sample in read_labels(table, terminal.problem)]
         samples = [sample for sample in listed if split in (sample.split, "all")]
@@ -198,7 +208,9 @@ def evaluate(
             raise FileError(data[0], f"has no pictures in the {split} split; --split all scores every row")
         if not any(by.lower() in sample.cells for sample in samples):
             raise typer.BadParameter(f"the table has no column '{by}'", param_hint="--by")
-        predictor, outcomes = Predictor.load(model, device, terminal.downloading), []
+        from glinet.training.evaluation import score_samples, summarise, summarise_by
+
+        predictor, outcomes = _load(model, device, terminal), []
         for outcome in score_samples(predictor, samples, terminal.problem):
             outcomes.append(outcome)
             terminal.progress("Scoring", len(outcomes), len(samples))
@@ -212,7 +224,16 @@ def evaluate(
                 scratch.write_text(json.dumps(about | figures | {"by": parts}, indent=2))
 
 
-def _protect(inputs: Iterable[Path], outputs: Iterable[Path | None]) -> None:
-    """Inputs are never written to."""
-    if clashes := {path.resolve() for path in inputs} & {path.resolve() for path in outputs if path}:
+def _load(model: Path | None, device: str | None, terminal: Terminal) -> "Predictor":
+    from glinet.predictor import Predictor  # only now, so that a wrong call is answered at once
+
+    return Predictor.load(model, device, terminal.downloading)
+
+
+def _check_outputs(inputs: Iterable[Path], outputs: Iterable[Path | None]) -> None:
+    """Inputs are never written to, and an hour's work must not end at a folder that cannot be."""
+    resolved = {Path(os.path.realpath(path)) for path in outputs if path}
+    if clashes := resolved & {Path(os.path.realpath(path)) for path in inputs}:
         raise typer.BadParameter(f"the output would replace an input, {printable(min(clashes))}")
+    for folder in {path.parent for path in resolved}:
+        check_writable(folder)

@@ -23,10 +23,10 @@ class Event:
     end: float
     suspicion: float
     minor: bool
-    """Brief, or seen only in poor views. Such events rank lower, but are never dropped."""
+    """Brief, or seen only in poor views. Such events rank lower, but are never dropped. Stills are never minor."""
 
 
-def find_events(scores: Sequence[FrameScore], threshold: float, *, is_still: bool = False) -> list[Event]:
+def find_events(scores: Sequence[FrameScore], threshold: float, frame_seconds: float) -> list[Event]:
     """Group one source's frames, which are in order. A gap or a change of class starts a new event.
 
     A flicker of another class is an event of its own, and does not cut the longer one in two.
@@ -40,9 +40,9 @@ def find_events(scores: Sequence[FrameScore], threshold: float, *, is_still: boo
             groups.append([])
             current[label] = groups[-1]
         current[label].append(run)
-        if _is_sustained(run):
+        if _is_sustained(run, frame_seconds):
             current = {label: current[label]}
-    return [_event(group, is_still) for group in groups]
+    return [_event(group, frame_seconds) for group in groups]
 
 
 def _runs(flagged: Iterable[FrameScore]) -> list[list[FrameScore]]:
@@ -61,13 +61,15 @@ def _runs(flagged: Iterable[FrameScore]) -> list[list[FrameScore]]:
     return runs
 
 
-def _is_sustained(run: list[FrameScore]) -> bool:
-    return len(run) > 1 and (run[-1].time - run[0].time) * len(run) / (len(run) - 1) >= SUSTAINED
+def _is_sustained(run: list[FrameScore], frame_seconds: float) -> bool:
+    return run[-1].time - run[0].time + frame_seconds >= SUSTAINED
 
 
-def _event(runs: list[list[FrameScore]], is_still: bool) -> Event:
+def _event(runs: list[list[FrameScore]], frame_seconds: float) -> Event:
     frames = [score for run in runs for score in run]
-    clear = [run for run in runs if _is_sustained(run) and any(s.judgement.view is View.USABLE for s in run)]
+    clear = [
+        run for run in runs if _is_sustained(run, frame_seconds) and any(s.judgement.view is View.USABLE for s in run)
+    ]
     candidates = [score for run in clear for score in run] or frames
     best = max(candidates, key=lambda score: (score.judgement.view is View.USABLE, score.judgement.suspicion))
     return Event(
@@ -78,5 +80,5 @@ def _event(runs: list[list[FrameScore]], is_still: bool) -> Event:
         start=frames[0].time,
         end=frames[-1].time,
         suspicion=best.judgement.suspicion,
-        minor=not clear and not is_still,
+        minor=not clear and frame_seconds < SUSTAINED,
     )

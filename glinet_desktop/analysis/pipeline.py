@@ -48,7 +48,7 @@ class Analysis:
                 times = source.times
                 while not times.complete.wait(0.05):
                     yield []
-                self.coverage = Coverage("waiting", None, source.width, source.height, len(times), times.duration)
+                self.coverage = Coverage.of(source.path, source.width, source.height, times)
                 yield from self._batches(source)
         except FileError as error:
             self.coverage = self.coverage._replace(status="failed", message=error.brief)

@@ -23,6 +23,7 @@ class AnalysisDocument:
         coverage: Coverage,
         frames: Iterable[tuple[FrameScore, tuple[int, int]]] = (),
         events: Iterable[Event] = (),
+        maps: Iterable[str] = (),
     ) -> None:
         """Add a source, with the score and the attention peak of each frame."""
         events = list(events)
@@ -33,6 +34,7 @@ class AnalysisDocument:
                 "frames": [self._frame(score, peak) for score, peak in frames],
                 "events": [_event(event) for event in events if not event.minor],
                 "minor_events": [_event(event) for event in events if event.minor],
+                "maps": list(maps),
             }
         )
 

@@ -1,10 +1,11 @@
 """Analysis without a window: its results as JSON, attention maps and a study."""
 
 from collections.abc import Iterator
+from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
 
-from glinet.errors import FileError
+from glinet.errors import FileError, printable
 from glinet.files import replacing
 from glinet_desktop.analysis.events import Event, find_events
 from glinet_desktop.analysis.pipeline import Analysis
@@ -58,33 +59,31 @@ class Batch:
         study, source = self._study, self._sources.get(file.fingerprints)
         analysis = Analysis(file, self._predictor, every_frame=self._every_frame)
         frames: list[tuple[FrameScore, tuple[int, int]]] = []
+        maps: list[str] = []
         for results in analysis:
             frames += [(result.score, result.attention.peak) for result in results]
             if study and source:
                 study.record(source, results, analysis.coverage)
                 if len(frames) % _SAVE_EVERY < len(results):
                     study.save_progress()
-            if self._maps and results and not file.is_video:
-                self._write_maps(self._maps, file, results, analysis.coverage)
+            if self._maps and not file.is_video:
+                maps += [self._write_map(self._maps, file, result, analysis.coverage) for result in results]
             yield Outcome(analysis.coverage, len(frames))
         coverage = analysis.coverage
         if study and source:
             study.record(source, [], coverage)
-        is_still = not file.is_video and coverage.frame_count == 1
-        events = find_events([score for score, _ in frames], self._predictor.card.threshold, is_still=is_still)
-        self.document.add(file.path, coverage, frames, events)
+        events = find_events([score for score, _ in frames], self._predictor.card.threshold, coverage.frame_seconds)
+        self.document.add(file.path, coverage, frames, events, maps)
         yield Outcome(coverage, len(frames), events)
 
-    def _write_maps(self, folder: Path, file: SourceFile, results: list[FrameResult], coverage: Coverage) -> None:
-        for score, attention in results:
-            name = stem = file.path.stem + (f"-frame{score.number}" if coverage.frame_count > 1 else "")
-            copy = 1
-            while name.casefold() in self._map_names:  # a.jpg and a.png, or two folders' IM0001
-                copy += 1
-                name = f"{stem}-{copy}"
-            self._map_names.add(name.casefold())
-            with replacing(folder / f"{name}.png") as scratch:
-                scratch.write_bytes(png(attention.on_picture((coverage.height, coverage.width))))
+    def _write_map(self, folder: Path, file: SourceFile, result: FrameResult, coverage: Coverage) -> str:
+        stem = file.path.stem + (f"-frame{result.score.number}" if coverage.frame_count > 1 else "")
+        names = chain([f"{stem}.png"], (f"{stem}-{copy}.png" for copy in count(2)))  # two folders may have an IM0001
+        name = next(name for name in names if name.casefold() not in self._map_names)
+        self._map_names.add(name.casefold())
+        with replacing(folder / name) as scratch:
+            scratch.write_bytes(png(result.attention.on_picture((coverage.height, coverage.width))))
+        return printable(name)
 
     def __enter__(self) -> Self:
         return self

@@ -9,29 +9,16 @@ from pathlib import Path
 import typst
 from PIL import Image
 
-from glinet.errors import FileError
-from glinet.files import replacing
+from glinet.errors import GlinetError
 from glinet_desktop.analysis.overlay import OUTLINE_COLOUR
-from glinet_desktop.export.report import Entry, Report, build_report
-from glinet_desktop.study.store import is_study
-from glinet_desktop.study.study import Study
+from glinet_desktop.export.report import Entry, Report
 
 _TEMPLATE = Path(__file__).with_name("report.typ")
 _LONGEST_SIDE = 1100  # pixels: over 400 to the inch in print
 _UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
 
 
-def export_pdf(study: Path, path: Path) -> list[FileError]:
-    """Write the study's report. Returns why pictures are missing from it, if any are."""
-    with Study(study) as opened:
-        if path.exists() and (is_study(path) or any(path.resolve() in s.file.paths for s in opened.sources)):
-            raise FileError(path, "is a study or one of its sources, and is not replaced by a report")
-        report = build_report(opened)
-    write_pdf(report, path)
-    return report.problems
-
-
-def write_pdf(report: Report, path: Path) -> None:
+def render_pdf(report: Report) -> bytes:
     document = {
         "patient": report.patient,
         "details": report.details,
@@ -41,14 +28,15 @@ def write_pdf(report: Report, path: Path) -> None:
         "coverage": report.coverage,
     }
     try:
-        pdf = typst.compile(
-            _TEMPLATE.read_bytes(), sys_inputs={"report": json.dumps(_printable(document))}, pdf_standards="a-2b"
+        return typst.compile(
+            _TEMPLATE.read_bytes(),
+            sys_inputs={"report": json.dumps(_printable(document))},
+            pdf_standards="a-2b",
+            timestamp=0 if report.is_anonymous else None,  # PDF/A must have a date
         )
     except typst.TypstError as error:
         advice = "install a font that has this script, such as Noto Sans, or change the text"
-        raise FileError(path, f"was not written: {error.message}; {advice}") from error
-    with replacing(path) as scratch:
-        scratch.write_bytes(pdf)
+        raise GlinetError(f"The report was not written: {error.message}; {advice}.") from error
 
 
 def _entry(entry: Entry) -> dict[str, object]:

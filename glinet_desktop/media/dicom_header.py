@@ -19,6 +19,12 @@ from glinet_desktop.media.identity import Identity
 warnings.filterwarnings("ignore", module=r"pydicom\.")
 logging.getLogger("pydicom").propagate = False
 
+FILING = (
+    *("PatientName", "PatientID", "PatientBirthDate", "PatientSex", "ReferringPhysicianName"),
+    *("StudyInstanceUID", "StudyDate", "StudyTime", "StudyID", "AccessionNumber"),
+)
+"""What a new object must repeat, to the letter, to be filed with its source."""
+
 
 class Header(NamedTuple):
     dataset: Dataset
@@ -72,6 +78,10 @@ def identity_of(dataset: Dataset) -> Identity:
         procedure=_text(dataset, "StudyDescription") or _text(dataset, "RequestedProcedureDescription"),
         study_uid=_text(dataset, "StudyInstanceUID"),
     )
+
+
+def filing_of(dataset: Dataset) -> tuple[tuple[str, str], ...]:
+    return tuple((keyword, text) for keyword in (*FILING, "IssuerOfPatientID") if (text := _text(dataset, keyword)))
 
 
 def capture_time(dataset: Dataset) -> datetime | None:

@@ -29,6 +29,8 @@ class SourceFile:
     captured: datetime | None = None
     place: tuple[int, ...] = ()
     """DICOM's series and instance numbers."""
+    filing: tuple[tuple[str, str], ...] = ()
+    """DICOM's patient and study attributes, by keyword."""
 
     @property
     def path(self) -> Path:
@@ -79,6 +81,7 @@ def examine(path: Path) -> SourceFile:
             dicom_header.identity_of(header.dataset),
             dicom_header.capture_time(header.dataset),
             dicom_header.place_in_study(header.dataset),
+            dicom_header.filing_of(header.dataset),
         )
 
 

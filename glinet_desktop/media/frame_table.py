@@ -76,6 +76,9 @@ class FrameTable(FrameTimes):
                 self._list(Scan(decoding, timestamps), decoding)
         except FileError as error:
             self.damage, self._abandoned = error.cause, True
+        except Exception:
+            self.damage = "its frames could not all be listed"
+            raise
         finally:
             self.complete.set()
 

@@ -20,7 +20,8 @@ def group_into_studies(files: Iterable[SourceFile]) -> list[list[SourceFile]]:
             buckets[examination].append(file)
         else:
             buckets[file.fingerprints if file.is_video else (file.path.parent, examination)].append(file)
-    return [study for bucket in buckets.values() for study in _split_at_gaps(bucket)]
+    studies = [study for bucket in buckets.values() for study in _split_at_gaps(bucket)]
+    return sorted(studies, key=lambda study: not study[0].identity.is_known)  # the patient before a disc's logos
 
 
 def _split_at_gaps(files: list[SourceFile]) -> list[list[SourceFile]]:

@@ -1,30 +1,35 @@
 """The parts of a split recording, as one source."""
 
 import bisect
-from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 
 from glinet.errors import FileError
 from glinet_desktop.media.source import Frame, FrameTimes, Source
 
 
 class JoinedSource(Source):
-    """Frame numbers and times run on from each part to the next."""
+    """Frame numbers and times run on from each part to the next. One part is open at a time."""
 
-    def __init__(self, parts: Sequence[Source]) -> None:
-        self._parts = parts
-        self.path, self.width, self.height = parts[0].path, parts[0].width, parts[0].height
+    def __init__(self, paths: Sequence[Path], open_part: Callable[[Path], Source]) -> None:
+        self.path, self._paths, self._open_part = paths[0], paths, open_part
+        self._open: tuple[int, Source] | None = None
+        self._starts: list[int] = []
         seconds: list[float] = []
-        offset = 0.0
-        for part in parts:
-            if (part.width, part.height) != (self.width, self.height):
-                raise FileError(part.path, f"cannot be joined to {self.path.name}: their pictures differ in size")
-            part.times.complete.wait()
-            seconds += [round(offset + time, 6) for time in part.times.seconds]
-            offset = seconds[-1] + part.times.duration / max(len(part.times) - 1, 1)
-        self._starts = [0, *accumulate(len(part.times) for part in parts[:-1])]
+        offset, damage = 0.0, None
+        for path in paths:
+            with open_part(path) as part:
+                if not seconds:
+                    self.width, self.height = part.width, part.height
+                if (part.width, part.height) != (self.width, self.height):
+                    raise FileError(path, f"cannot be joined to {self.path.name}: their pictures differ in size")
+                part.times.complete.wait()
+                self._starts.append(len(seconds))
+                seconds += [round(offset + time, 6) for time in part.times.seconds]
+                offset = seconds[-1] + part.times.duration / max(len(part.times) - 1, 1)
+                damage = damage or (part.times.damage and f"part {len(self._starts)}: {part.times.damage}")
         self.times = FrameTimes(seconds)
-        self.times.damage = next((f"{p.path.name}: {p.times.damage}" for p in parts if p.times.damage), None)
+        self.times.damage = damage
 
     def approach(self, index: int) -> Iterator[Frame]:
         self._check_index(index)
@@ -33,19 +38,25 @@ class JoinedSource(Source):
 
     def near(self, index: int) -> int:
         part, first = self._part_with(index)
+        part.times.complete.wait()
         return first + part.near(index - first)
 
     def frames(self, start: int = 0) -> Iterator[Frame]:
-        for part, first in zip(self._parts, self._starts, strict=True):
-            yield from self._shifted(part.frames(max(start - first, 0)), first)
+        for index in (start, *(first for first in self._starts if first > start)):
+            part, first = self._part_with(index)
+            yield from self._shifted(part.frames(index - first), first)
 
     def close(self) -> None:
-        for part in self._parts:
-            part.close()
+        if self._open:
+            self._open[1].close()
+        self._open = None
 
     def _part_with(self, index: int) -> tuple[Source, int]:
         place = bisect.bisect_right(self._starts, index) - 1
-        return self._parts[place], self._starts[place]
+        if not self._open or self._open[0] != place:
+            self.close()
+            self._open = place, self._open_part(self._paths[place])
+        return self._open[1], self._starts[place]
 
     def _shifted(self, frames: Iterator[Frame], by: int) -> Iterator[Frame]:
         return (Frame(frame.index + by, self.times.seconds[frame.index + by], frame.render) for frame in frames)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import ExitStack
 from enum import Enum
 from pathlib import Path
 
@@ -59,13 +58,8 @@ def recognise(path: Path) -> Kind:
 
 def open_source(paths: Path | Sequence[Path]) -> Source:
     """Open one file, or the parts of a split recording as one."""
-    first, *others = [paths] if isinstance(paths, Path) else paths
-    if not others:
-        return _open_file(first)
-    with ExitStack() as opened:
-        joined = JoinedSource([opened.enter_context(_open_file(path)) for path in (first, *others)])
-        opened.pop_all()
-        return joined
+    parts = [paths] if isinstance(paths, Path) else paths
+    return _open_file(parts[0]) if len(parts) == 1 else JoinedSource(parts, _open_file)
 
 
 def _open_file(path: Path) -> Source:

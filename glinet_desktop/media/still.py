@@ -1,6 +1,7 @@
 """A JPEG, PNG, BMP, TIFF or WebP file as a source of one frame."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -16,10 +17,19 @@ class StillSource(Source):
         self._picture = read_still(path)
         self.height, self.width = self._picture.shape[:2]
         self.times = FrameTimes([0.0])
+        if _has_more_pages(path):
+            self.times.damage = "it holds several pictures, of which only the first is read"
 
     def approach(self, index: int) -> Iterator[Frame]:
         self._check_index(index)
         yield Frame(0, 0.0, lambda: self._picture)
+
+
+def _has_more_pages(path: Path) -> bool:
+    """A camera's JPEG often holds a preview as a second picture; that is no page."""
+    with suppress(Exception), Image.open(path, formats=FORMATS) as image:
+        return image.format != "MPO" and getattr(image, "is_animated", False)
+    return False
 
 
 def capture_time(path: Path) -> datetime | None:

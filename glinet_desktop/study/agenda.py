@@ -67,4 +67,4 @@ def _undecided(source: StudySource, decided: Sequence[Event], threshold: float) 
         if score.judgement.suspicion >= threshold
         and not any(e.first <= score.number <= e.last and e.label == score.judgement.lesion for e in decided)
     ]
-    return find_events(flagged, threshold, is_still=source.is_still) if flagged else ()
+    return find_events(flagged, threshold, source.coverage.frame_seconds) if flagged else ()

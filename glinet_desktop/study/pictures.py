@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from glinet.errors import FileError
 from glinet.stills import Picture
-from glinet_desktop.media.discovery import SourceFile
 from glinet_desktop.study.records import StudySource
 from glinet_desktop.study.store import Store
 from glinet_desktop.study.study import Study
@@ -27,12 +27,20 @@ def keep_copy(study: Path, source: int, frame: int, picture: Picture) -> None:
         store.put_picture(source, frame, encoded)
 
 
-def read_frame(file: SourceFile, frame: int, copy: bytes | None = None) -> Picture:
-    """The study's copy if there is one, else the frame from its source."""
-    if copy:
-        return np.asarray(Image.open(io.BytesIO(copy), formats=["PNG"]))
-    with file.open() as source:
-        return source.frame(frame).picture
+def from_png(encoded: bytes) -> Picture:
+    return np.asarray(Image.open(io.BytesIO(encoded), formats=["PNG"]))
+
+
+def read_frame(study: Path, source: StudySource, frame: int) -> Picture:
+    """From the source, or from the study's copy if the source has gone. Any thread may call this."""
+    try:
+        with source.file.open() as opened:
+            return opened.frame(frame).picture
+    except FileError:
+        with closing(Store(study)) as store:
+            if copy := store.picture(source.id, frame):
+                return from_png(copy)
+        raise
 
 
 def missing_copies(study: Study) -> list[tuple[StudySource, int]]:

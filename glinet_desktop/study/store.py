@@ -184,6 +184,7 @@ def _file(body: dict[str, Any]) -> SourceFile:
         identity=Identity(**body["identity"]),
         captured=datetime.fromisoformat(body["captured"]) if body["captured"] else None,
         place=tuple(body["place"]),
+        filing=tuple(map(tuple, body["filing"])),
     )
 
 

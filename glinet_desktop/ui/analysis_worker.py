@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, Signal
 
 from glinet.errors import GlinetError
 from glinet.field import Field
+from glinet.modelfile import SHIPPED_MODEL, read_card
 from glinet_desktop.analysis.pipeline import Analysis, cut_frame
 from glinet_desktop.analysis.results import FrameScore
 from glinet_desktop.media.discovery import SourceFile
@@ -72,6 +73,7 @@ class AnalysisWorker(QObject):
 
     def _serve(self) -> None:
         try:
+            read_card(self._model or SHIPPED_MODEL)  # a bad file is reported before the long import
             from glinet.predictor import Predictor
 
             predictor = Predictor.load(self._model, self._device, self._on_download)

@@ -35,4 +35,4 @@ class Copies(QObject):
 
 
 def _copy(study: Path, source: StudySource, index: int, frame: Frame | None) -> None:
-    keep_copy(study, source.id, index, frame.picture if frame else read_frame(source.file, index))
+    keep_copy(study, source.id, index, frame.picture if frame else read_frame(study, source, index))

@@ -8,7 +8,8 @@ from PySide6.QtGui import QImage
 
 from glinet.errors import FileError
 from glinet_desktop.media.discovery import SourceFile
-from glinet_desktop.media.source import Frame, FrameTimes, Source
+from glinet_desktop.media.reader import Reader
+from glinet_desktop.media.source import Frame, FrameTimes
 from glinet_desktop.ui.widgets import to_image
 
 _FAR = 8  # frames still to decode, beyond which a nearby picture is worth showing first
@@ -38,7 +39,7 @@ class Decoder(QObject):
         self._changed = threading.Condition()
         self._wanted: Request | None = None
         self._stopped = False
-        self._open: tuple[SourceFile, Source] | None = None
+        self._reader = Reader()
         self._thread = threading.Thread(target=self._serve, name="decoder", daemon=True)
         self._thread.start()
 
@@ -59,7 +60,7 @@ class Decoder(QObject):
                 self._decode(request)
             except FileError as error:
                 self.failed.emit(request, error)
-        self._close_source()
+        self._reader.close()
 
     def _next(self) -> Request | None:
         with self._changed:
@@ -68,10 +69,7 @@ class Decoder(QObject):
             return None if self._stopped else request
 
     def _decode(self, request: Request) -> None:
-        if not self._open or self._open[0] != request.file:
-            self._close_source()
-            self._open = request.file, request.file.open()
-        source = self._open[1]
+        source = self._reader.source(request.file)
         for step, frame in enumerate(source.approach(request.index)):
             if frame.index == request.index or (
                 request.rough_first and not step and request.index - frame.index > _FAR
@@ -79,8 +77,3 @@ class Decoder(QObject):
                 self.decoded.emit(Decoded(request, frame, to_image(frame.picture), source.times))
             if self._wanted or self._stopped:
                 return
-
-    def _close_source(self) -> None:
-        if self._open:
-            self._open[1].close()
-        self._open = None

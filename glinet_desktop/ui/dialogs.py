@@ -1,7 +1,7 @@
-"""Windows that only tell something."""
+"""Small windows that tell or ask one thing."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLayout, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLayout, QMessageBox, QPlainTextEdit, QWidget
 
 from glinet.modelfile import ModelCard
 from glinet_desktop import APP_NAME, __version__
@@ -37,6 +37,12 @@ def show_about(parent: QWidget, card: ModelCard | None) -> None:
     texts = [label(paragraph, wrap=True) for paragraph in paragraphs]
     texts[0].setMinimumWidth(440)
     _show(parent, "About", column(label(f"{APP_NAME} {__version__}", "title"), *texts, spacing=12))
+
+
+def close_unsaved(parent: QWidget) -> bool:
+    question = "The last change could not be saved. Close all the same, and lose it?"
+    button = QMessageBox.StandardButton
+    return QMessageBox.warning(parent, APP_NAME, question, button.Close | button.Cancel, button.Cancel) == button.Close
 
 
 def _show(parent: QWidget, title: str, content: QLayout) -> None:

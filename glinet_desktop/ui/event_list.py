@@ -35,7 +35,7 @@ class EventList(RowList[Item]):
     def paint_row(self, painter: QPainter, box: QRect, row: Item) -> None:
         dismissed = row.decision is not None and row.finding is None
         painter.setOpacity(0.4 if dismissed else 1)
-        self._thumbnails.paint(painter, QRectF(box.x(), box.y(), 66, box.height()), row.source.file, row.frame)
+        self._thumbnails.paint(painter, QRectF(box.x(), box.y(), 66, box.height()), row.source, row.frame)
         painter.setOpacity(1)
         colours = (
             colour("soft" if dismissed else "text"),

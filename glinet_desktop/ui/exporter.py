@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, QSettings, QStandardPaths, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from glinet.errors import FileError, GlinetError
-from glinet_desktop.export.pdf import export_pdf
+from glinet_desktop.export.outputs import export_report
 from glinet_desktop.ui.actions import Actions
 from glinet_desktop.ui.review import Review
 from glinet_desktop.ui.tasks import Tasks
@@ -55,4 +55,4 @@ class Exporter(QObject):
         if self._review.study and self._review.save(self._review.study.save_progress):
             self._settings.setValue("export_folder", str(path.parent))
             self.busy.emit("Writing the report…")
-            self._tasks.run(lambda: export_pdf(study, path), done, failed)
+            self._tasks.run(lambda: export_report(study, path), done, failed)

@@ -12,7 +12,7 @@ from glinet_desktop.study.vocabulary import RESEARCH_NOTICE
 from glinet_desktop.ui.actions import build_actions
 from glinet_desktop.ui.banner import Banner
 from glinet_desktop.ui.caption import Caption
-from glinet_desktop.ui.dialogs import show_about, show_keys
+from glinet_desktop.ui.dialogs import close_unsaved, show_about, show_keys
 from glinet_desktop.ui.exporter import Exporter
 from glinet_desktop.ui.header import Header
 from glinet_desktop.ui.opener import Opener
@@ -38,7 +38,7 @@ class MainWindow(QMainWindow):
         self.review = review = Review(self, Screen(self, model, device))
         self.opener = Opener(self, Library(data_folder()), review, actions)
         self.exporter = Exporter(self, review, self.settings, actions)
-        self.thumbnails = Thumbnails(self)
+        self.thumbnails = Thumbnails(review)
 
         self.notice, self.banner = Banner(), Banner()
         self.welcome = Welcome(self.opener, actions)
@@ -113,6 +113,9 @@ class MainWindow(QMainWindow):
         self.opener.open([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.review.is_saved and not close_unsaved(self):
+            event.ignore()
+            return
         self.settings.setValue("geometry", self.saveGeometry())
         self.settings.sync()
         self.hide()

@@ -117,7 +117,7 @@ class Review(QObject):
         if keys:
             key = self._chosen if self._chosen in keys else keys[0]
             neighbour = [item.key for item in self.items].index(key) + step
-            candidates = self.items[neighbour : neighbour + 1] if neighbour >= 0 else []
+            candidates = [self.items[min(max(neighbour, 0), len(self.items) - 1)]]
         else:
             ahead = [item for item in self.items[::step] if ((item.source.id, item.frame) > place) == (step > 0)]
             candidates = sorted(ahead or self.items[::step], key=lambda item: item.is_minor)

@@ -7,11 +7,14 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from glinet.errors import FileError
 from glinet.prediction import Prediction
 from glinet_desktop.analysis.results import Coverage
+from glinet_desktop.media.source import Frame
+from glinet_desktop.study.pictures import from_png
 from glinet_desktop.study.records import StudySource
 from glinet_desktop.study.study import Study
 from glinet_desktop.ui.analyser import Analyser, State
-from glinet_desktop.ui.decoder import Decoded
+from glinet_desktop.ui.decoder import Decoded, Request
 from glinet_desktop.ui.player import Player
+from glinet_desktop.ui.widgets import to_image
 
 _GLIMPSE = 0.3  # seconds: frames dropped from a shorter stretch of playback still count as viewed
 
@@ -64,7 +67,7 @@ class Screen(QObject):
         """By frames in a video; from a still, or from an unreadable file, to the next source."""
         if not self.study or not self.source:
             return
-        if len(self.player.times) > 1:
+        if not self.source.is_still and (self.player.times or not self.error):
             self.player.pause()
             self.player.seek(self.player.index + by)
         elif 0 <= self.source.id + by < len(self.study.sources):
@@ -83,6 +86,13 @@ class Screen(QObject):
     def _on_failed(self, error: FileError) -> None:
         self.decoded, self.prediction, self.error = None, None, error.brief
         self._wake_analyser()
+        index = self.player.index
+        if self.study and self.source and (copy := self.study.store.picture(self.source.id, index)):
+            picture = from_png(copy)  # a finding is still shown when its recording has gone
+            time = next((f.time for f in self.study.findings if (f.source, f.frame) == (self.source.id, index)), 0)
+            frame = Frame(index, time, lambda: picture)
+            self.decoded = Decoded(Request(self.source.file, index), frame, to_image(picture), self.player.times)
+            self._look_up()
         self.changed.emit()
 
     def _wake_analyser(self) -> None:
@@ -96,8 +106,7 @@ class Screen(QObject):
         study.mark_viewed(source, range(before.frame.index if before and played_on else frame.index, frame.index + 1))
         if not source.coverage.frame_count and times.complete.is_set():  # known even if the model never runs
             height, width = frame.picture.shape[:2]
-            damage = times.damage and FileError(source.file.path, times.damage).brief
-            study.record(source, [], Coverage("waiting", damage, width, height, len(times), times.duration))
+            study.record(source, [], Coverage.of(source.file.path, width, height, times))
 
     def _look_up(self) -> None:
         """Take the stored result. If analysis has not come this far, ask for one, which is shown but not stored."""

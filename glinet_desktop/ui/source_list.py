@@ -34,7 +34,7 @@ class SourceList(RowList[StudySource]):
 
     def paint_row(self, painter: QPainter, box: QRect, row: StudySource) -> None:
         picture = QRectF(box.adjusted(0, 0, 0, -20))
-        self._thumbnails.paint(painter, picture, row.file, 0)
+        self._thumbnails.paint(painter, picture, row, 0)
         if mark := self._marks.get(row.id):
             painter.setPen(QPen(mark, 2))
             painter.drawRect(picture.adjusted(1, 1, -1, -1))

@@ -1,6 +1,6 @@
 """The picture, with zoom and pan, and the attention map on the pixels that it belongs to."""
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF, QTransform, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -31,8 +31,10 @@ class Viewer(QWidget):
         self.setMinimumSize(320, 240)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self._overlay.setChecked(True)
+        self._blank_timer = QTimer(self, singleShot=True, interval=150)
+        self._blank_timer.timeout.connect(self.update)
         for signal in (screen.changed, self._overlay.toggled, self._heat_map.toggled):
-            signal.connect(lambda *_: self.update())
+            signal.connect(self._repaint)
         screen.source_changed.connect(self.fit)
         actions["fit"].triggered.connect(self.fit)
         actions["zoom_in"].triggered.connect(lambda: self._zoom_by(1.4, QRectF(self.rect()).center()))
@@ -122,7 +124,14 @@ class Viewer(QWidget):
             y = _within(self._centre.y() - by.y() / shown.height(), self.height() / shown.height())
             self._centre = QPointF(x, y)
         self.setCursor(Qt.CursorShape.OpenHandCursor if self._zoom > 1 else Qt.CursorShape.ArrowCursor)
-        self.update()
+        self._repaint()
+
+    def _repaint(self) -> None:
+        """Between two stills, the old one stays for a moment: a flash of black would be tiring."""
+        if self._screen.decoded or self._screen.error:
+            self.update()
+        else:
+            self._blank_timer.start()
 
 
 def _within(centre: float, visible_share: float) -> float:

@@ -26,6 +26,14 @@ def replacing(path: Path) -> Iterator[Path]:
         raise FileError(path, f"cannot be written ({error.strerror or error})") from error
 
 
+def check_writable(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise FileError(folder, f"cannot be written to ({error.strerror})") from error
+
+
 def sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -18,7 +18,7 @@ from glinet.network.adapters import merge_adapters
 from glinet.network.glinet import Glinet
 from glinet.prediction import Attention, Judgement, Prediction, View
 from glinet.stills import Picture
-from glinet.view import is_poor
+from glinet.view import judge_view
 
 
 class Cutout(NamedTuple):
@@ -65,9 +65,10 @@ class Predictor:
         outputs = self.run([cutout.square for cutout in cutouts])
         scores = (outputs.classes / self.card.temperature).softmax(dim=1).tolist()
         strange = (self.network.familiarity(outputs.embeddings) > 1).tolist()
+        views = [judge_view(cutout.square, is_strange=flag) for cutout, flag in zip(cutouts, strange, strict=True)]
         return [
-            Prediction(self._judgement(scores[i], _view(cutout.square, strange[i])), _attention(logits, cutout.field))
-            for i, (cutout, logits) in enumerate(zip(cutouts, outputs.attention.cpu(), strict=True))
+            Prediction(self._judgement(scores[i], views[i]), _attention(logits, cutouts[i].field))
+            for i, logits in enumerate(outputs.attention.cpu())
         ]
 
     @torch.no_grad()
@@ -83,10 +84,6 @@ class Predictor:
         by_class = {name: round(score, 5) for name, score in zip(self.card.classes, scores, strict=True)}
         suspicion = round(min(sum(by_class[name] for name in self.card.lesions), 1), 5)
         return Judgement(by_class, max(self.card.lesions, key=by_class.__getitem__), suspicion, view)
-
-
-def _view(square: Picture, strange: bool) -> View:
-    return View.NOT_ENDOSCOPY if strange else View.POOR if is_poor(square) else View.USABLE
 
 
 def _attention(logits: Tensor, field: Field) -> Attention:

@@ -1,28 +1,54 @@
-"""Whether the mucosa can be seen at all. The answer never stops a picture from being scored."""
+"""Whether mucosa can be seen at all. The answer never stops a picture from being scored."""
+
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
+from glinet.prediction import View
 from glinet.stills import Picture
 
 _DARK = 45  # of 255, in the brightest channel
-_LEAST_LIT_SHARE = 0.3
+_LEAST_LIT = 0.3
+_LEAST_TINTED = 0.5
 _LEAST_DETAIL = 0.006
 
 
-def is_poor(square: Picture) -> bool:
-    """Dark, or without detail: out of focus, smeared by motion, or red-out against the wall."""
-    lit_share, detail = measure(square)
-    return lit_share < _LEAST_LIT_SHARE or detail < _LEAST_DETAIL
+class Look(NamedTuple):
+    """Of the field's middle."""
+
+    lit: float
+    """The share that is not dark."""
+    tinted: float
+    """The share of what is lit that is not grey."""
+    detail: float
+    """The contrast of fine structure."""
+    is_reddish: bool
 
 
-def measure(square: Picture) -> tuple[float, float]:
-    """The lit share of the field's middle, and the contrast of its fine detail."""
-    square = cv2.resize(square, (224, 224), interpolation=cv2.INTER_AREA)
-    middle = np.s_[28:-28, 28:-28]
-    lit = cv2.max(cv2.max(square[..., 0], square[..., 1]), square[..., 2]) > _DARK
-    grey = cv2.cvtColor(square, cv2.COLOR_RGB2GRAY).astype(np.float32)
+def judge_view(square: Picture, *, is_strange: bool) -> View:
+    """`is_strange` says that the network has seen nothing like it, which is also true of a bad red-out."""
+    look = measure(square)
+    is_poor = look.lit < _LEAST_LIT or look.detail < _LEAST_DETAIL
+    if look.lit < 0.02 or (is_poor and look.is_reddish and look.tinted >= _LEAST_TINTED):
+        return View.POOR
+    if is_strange or look.tinted < _LEAST_TINTED:  # paper, ultrasound and X-rays are grey
+        return View.NOT_ENDOSCOPY
+    return View.POOR if is_poor else View.USABLE
+
+
+def measure(square: Picture) -> Look:
+    middle = cv2.resize(square, (224, 224), interpolation=cv2.INTER_AREA)[28:-28, 28:-28]
+    red, green, blue = cv2.split(middle)
+    brightest, darkest = cv2.max(cv2.max(red, green), blue), cv2.min(cv2.min(red, green), blue)
+    lit = brightest > _DARK
+    inner = cv2.erode(lit.astype(np.uint8), np.ones((7, 7))) > 0
+    grey = cv2.cvtColor(middle, cv2.COLOR_RGB2GRAY).astype(np.float32)
     coarse = cv2.GaussianBlur(grey, (0, 0), 2.0)
     contrast = abs(cv2.GaussianBlur(grey, (0, 0), 0.8) - coarse) / (coarse + 30)
-    inner = cv2.erode(lit.astype(np.uint8), np.ones((7, 7)))[middle] > 0
-    return float(lit[middle].mean()), float(np.quantile(contrast[middle][inner], 0.75)) if inner.any() else 0.0
+    return Look(
+        lit=float(lit.mean()),
+        tinted=float((lit & (brightest - darkest > 10)).sum() / max(lit.sum(), 1)),
+        detail=float(np.quantile(contrast[inner], 0.75)) if inner.any() else 0.0,
+        is_reddish=bool(red.mean() > max(green.mean(), blue.mean())),
+    )

@@ -45,6 +45,11 @@ def test_16_bits_are_scaled_not_clipped(tmp_path, suffix, colour):
     assert shown(tmp_path / "a")[4, 4].tolist() == list(np.broadcast_to(colour, 3))
 
 
+def test_further_pages_are_not_passed_over_in_silence(tmp_path):
+    Image.new("RGB", (8, 8)).save(tmp_path / "a.tiff", append_images=[Image.new("RGB", (8, 8), COLOUR)])
+    assert "only the first is read" in open_source(tmp_path / "a.tiff").times.damage
+
+
 def test_what_is_transparent_is_black(tmp_path):
     Image.new("RGBA", (8, 8), (*COLOUR, 0)).save(tmp_path / "a.png")
     assert not shown(tmp_path / "a.png").any()

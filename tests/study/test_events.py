@@ -20,8 +20,8 @@ def scores(text, rate=25):
     return [FrameScore(number, number / rate, Judgement({}, *FRAMES[kind])) for number, kind in enumerate(text)]
 
 
-def events(text, **options):
-    return [(e.label, e.first, e.last, e.minor) for e in find_events(scores(text, **options), 0.5)]
+def events(text, rate=25):
+    return [(e.label, e.first, e.last, e.minor) for e in find_events(scores(text, rate), 0.5, 1 / rate)]
 
 
 def test_a_gap_of_two_seconds_starts_a_new_event():
@@ -42,18 +42,18 @@ def test_brief_and_poor_view_events_rank_lower_but_stay():
 
 
 def test_the_best_frame_is_the_most_suspicious_with_a_usable_view():
-    (event,) = find_events(scores("ppbbpPpp"), 0.5)
+    (event,) = find_events(scores("ppbbpPpp"), 0.5, 0.04)
     assert (event.best, event.suspicion) == (5, 0.95)
 
 
-def test_a_flagged_still_is_never_minor():
-    assert [event.minor for event in find_events(scores("b"), 0.5, is_still=True)] == [False]
+def test_a_still_or_a_frame_of_a_slow_series_is_never_minor():
+    assert events("b", rate=1e-9) == events("p", rate=2) == [("polyp", 0, 0, False)]
 
 
 @given(st.lists(st.tuples(st.sampled_from(list(FRAMES)), st.integers(1, 60)), max_size=12))
 def test_every_flagged_frame_is_in_exactly_one_event_of_its_class(stretches):
     frames = scores("".join(kind * length for kind, length in stretches))
-    found = find_events(frames, 0.5)
+    found = find_events(frames, 0.5, 0.04)
     flagged = [frame for frame in frames if frame.judgement.suspicion >= 0.5]
     for frame in flagged:
         assert sum(e.first <= frame.number <= e.last and e.label == frame.judgement.lesion for e in found) == 1

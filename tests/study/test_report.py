@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 from pypdf import PdfReader
 
-from glinet.errors import FileError
-from glinet_desktop.export.pdf import export_pdf
+from glinet.errors import FileError, GlinetError
+from glinet_desktop.export.outputs import export_report
 from glinet_desktop.export.report import build_report
 from glinet_desktop.media.discovery import examine
 from glinet_desktop.media.identity import Identity
@@ -30,7 +30,7 @@ def flag(study, frame, note=""):
 
 def pages(study):
     path = study.path.with_suffix(".pdf")
-    assert export_pdf(study.path, path) == []
+    assert export_report(study.path, path) == []
     return [" ".join(page.extract_text().split()) for page in PdfReader(path).pages]
 
 
@@ -43,7 +43,7 @@ def test_typed_text_stays_text(study, text):
 
 def test_a_character_that_no_font_has_is_named_and_no_file_is_left(study):
     flag(study, 3, "\U000f1234")
-    with pytest.raises(FileError, match=r"f1234.*install a font"):
+    with pytest.raises(GlinetError, match=r"f1234.*install a font"):
         pages(study)
     assert not list(study.path.parent.glob("*.pdf"))
 
@@ -71,4 +71,4 @@ def test_findings_show_their_very_frames_and_nothing_reassures(study):
 def test_a_report_replaces_neither_the_study_nor_a_source(study):
     for path in (study.path, study.sources[0].file.path):
         with pytest.raises(FileError, match="is not replaced"):
-            export_pdf(study.path, path)
+            export_report(study.path, path)

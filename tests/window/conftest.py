@@ -10,7 +10,7 @@ from glinet_desktop.ui.main_window import MainWindow
 from glinet_desktop.ui.theme import apply_theme
 from recordings import write_video
 
-PATIENCE = 120_000  # ms; only a failing test waits this long
+PATIENCE = 60_000  # ms; only a failing test waits this long
 
 
 class Doctor:

@@ -38,6 +38,9 @@ def test_open_confirm_reopen_export(start, polyp_video, tmp_path):
     doctor = start()
     doctor.drop(path)
     assert "colonoscopy.mp4: No such file" in doctor.screen.error
+    doctor.press("Down")
+    doctor.wait(lambda: doctor.screen.prediction)
+    assert doctor.screen.decoded.frame.index == doctor.review.study.findings[0].frame
     text, pictures = doctor.export(tmp_path / "report.pdf")
     assert "1. Polyp flat, 4 x 5 mm" in text
     assert "With the model's outline" in text.replace("’", "'")

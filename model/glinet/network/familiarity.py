@@ -19,7 +19,7 @@ class Familiarity(nn.Module):
 
     def __init__(self, channels: Sequence[int]) -> None:
         super().__init__()
-        size = sum(channels[1:])
+        size = channels[2]
         self.register_buffer("centre", torch.zeros(size))
         self.register_buffer("axes", torch.zeros(size, self.AXES))
         self.register_buffer("spread", torch.ones(self.AXES + 1))
@@ -27,8 +27,9 @@ class Familiarity(nn.Module):
 
     @staticmethod
     def embed(maps: Sequence[Tensor]) -> Tensor:  # -> (B, size)
-        pixels = (feature.float().flatten(2).transpose(1, 2) for feature in maps[1:])
-        return torch.cat([layer_norm(p, p.shape[-1:]).mean(dim=1) for p in pixels], dim=1)
+        """Pool F3: F2 finds rooms and faces familiar, and training narrows F4 to the classes."""
+        pixels = maps[2].float().flatten(2).transpose(1, 2)
+        return layer_norm(pixels, pixels.shape[-1:]).mean(dim=1)
 
     def forward(self, embeddings: Tensor) -> Tensor:
         """The Mahalanobis distance, as a share of the limit: above 1 is unfamiliar."""

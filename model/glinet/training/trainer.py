@@ -28,7 +28,7 @@ from glinet.training.truth import read_sample
 Surveyed = list[tuple[Sample, Field]]
 
 _FAMILIAR_PICTURES = 1500
-_FAMILIAR_MARGIN = 1.15
+_FAMILIAR_MARGIN = 1.2
 
 
 def read_data(data: Sequence[Path], recipe: Recipe, on_problem: OnProblem) -> list[Sample]:
@@ -50,9 +50,9 @@ def train(
     Checkpoints and cached features go into `work`. The same data and recipe go on from them.
     """
     chosen, architecture = choose_device(device), recipe.architecture
-    surveyed = yield from _survey([sample for sample in samples if sample.split != "test"], on_problem)
+    surveyed = yield from survey([sample for sample in samples if sample.split != "test"], on_problem)
     training = [pair for pair in surveyed if pair[0].split == "train"]
-    card = _card([sample for sample, _ in training], recipe, recipe.name or out.stem)
+    card = new_card([sample for sample, _ in training], recipe, recipe.name or out.stem)
     validation = [pair for pair in surveyed if pair[0].split == "val" and pair[0].label in card.classes]
     if not validation:
         raise GlinetError("There are no validation pictures: set the split of some rows to 'val'.")
@@ -78,7 +78,7 @@ def train(
     yield Progress("Calibrating", 1, 1)
 
 
-def _survey(samples: Sequence[Sample], on_problem: OnProblem) -> Generator[Progress, None, Surveyed]:
+def survey(samples: Sequence[Sample], on_problem: OnProblem) -> Generator[Progress, None, Surveyed]:
     """Find each picture's field, and leave out what cannot be read."""
     surveyed = []
     for done, sample in enumerate(samples, 1):
@@ -90,7 +90,7 @@ def _survey(samples: Sequence[Sample], on_problem: OnProblem) -> Generator[Progr
     return surveyed
 
 
-def _card(samples: Sequence[Sample], recipe: Recipe, name: str) -> ModelCard:
+def new_card(samples: Sequence[Sample], recipe: Recipe, name: str) -> ModelCard:
     labels = list(dict.fromkeys(sample.label for sample in samples))
     lesions = [label for label in labels if label not in recipe.normal]
     outlined = tuple(label for label in lesions if any(s.outlined for s in samples if s.label == label))

@@ -1,0 +1,47 @@
+"""How much was analysed, was unreadable and was looked at. Without that, "nothing flagged" means nothing."""
+
+from glinet.prediction import View
+from glinet_desktop.study.agenda import Item
+from glinet_desktop.study.study import Study
+from glinet_desktop.study.vocabulary import counted, looks_for, nothing_suggested, share
+
+
+def describe_coverage(study: Study, items: list[Item], *, name_files: bool) -> list[str]:
+    sources = study.sources
+    scores = [score for source in sources for score in source.scores]
+    counts = [max(source.coverage.frame_count, source.is_still) for source in sources]
+    frames, viewed = sum(counts), sum(len(source.viewed) for source in sources)
+    unit = "picture" if all(source.is_still for source in sources) else "frame"
+    lines = []
+    if all(count or source.coverage.status == "failed" for count, source in zip(counts, sources, strict=True)):
+        lines.append(
+            f"Of {counted(frames, unit)} in {counted(len(sources), 'file')}, the model analysed {len(scores):,} "
+            f"({share(len(scores), frames)}). Shown on screen: {viewed:,} ({share(viewed, frames)})."
+        )
+    else:
+        lines.append(
+            f"Not every file was read to its end. The model analysed {counted(len(scores), unit)}. "
+            f"Shown on screen: {viewed:,}."
+        )
+    if unclear := sum(score.judgement.view is not View.USABLE for score in scores):
+        lines.append(f"The view was poor, or did not look like endoscopy, in {counted(unclear, unit)}.")
+    if study.model and scores:
+        events = [item for item in items if item.event]
+        undecided = [item for item in events if item.is_undecided]
+        minor = sum(item.is_minor for item in undecided)
+        confirmed = sum(item.finding is not None for item in events)
+        lines.append(
+            f"{counted(len(events), 'suggestion')}: {confirmed} confirmed, {len(events) - confirmed - len(undecided)} "
+            f"dismissed, {len(undecided)} undecided"
+            + (f" ({minor} of these brief or in a poor view, and not pictured)." if minor else ".")
+            if events
+            else f"{nothing_suggested(study.model)} in what was analysed."
+        )
+        lines.append(
+            f"The model looks only for {looks_for(study.model)}. "
+            f"An unflagged {unit} is no evidence of a normal examination."
+        )
+    unread = [f"{source.coverage.message}." for source in sources if source.coverage.message]
+    return lines + (
+        unread if name_files or not unread else [f"{counted(len(unread), 'file')} could not be read in full."]
+    )
