@@ -2,10 +2,11 @@
 
 From a clip it builds, in WORK (10 GB), an hour of 1080p H.264, a 5 GB DICOM video and 5,000 stills,
 and opens each in a process of its own, without the model. The baseline is bare PyAV in the same run.
+It reads the peak memory as Linux gives it.
 """
 
 import os
-import resource
+import re
 import struct
 import subprocess
 import sys
@@ -112,8 +113,9 @@ def measure_video(window, path, keyframe_every):
     print(f"  first picture: {milliseconds_until(lambda: screen.decoded, start):.0f} ms")
     print(f"  all frames listed: {milliseconds_until(player.times.complete.is_set, start):.0f} ms, while playing")
     player.pause()
-    rough, exact, bare, steps = [], [], [], {1: [], -1: []}
-    for index in np.random.default_rng(0).integers(500, len(player.times) - 500, 20).tolist():
+    rough, exact, steps = [], [], {1: [], -1: []}
+    targets = np.random.default_rng(0).integers(500, len(player.times) - 500, 20).tolist()
+    for index in targets:
         before, start = screen.decoded, time.perf_counter()
         player.seek(index)
         rough.append(milliseconds_until(lambda before=before: screen.decoded is not before, start))
@@ -122,9 +124,8 @@ def measure_video(window, path, keyframe_every):
             start = time.perf_counter()
             screen.step(by)
             steps[by].append(milliseconds_until(lambda: player.has_arrived, start))
-        memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        bare.append((index, keyframe_every))
-    bare = [bare_decode(path, *jump) for jump in bare]
+    memory = int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1])
+    bare = [bare_decode(path, index, keyframe_every) for index in targets]
     print(f"  step forward, back (median): {median(steps[1]):.1f} ms, {median(steps[-1]):.1f} ms")
     print(f"  jump, some picture (median, worst): {median(rough):.0f} ms, {max(rough):.0f} ms")
     print(f"  jump, exact picture (mean): {np.mean(exact):.0f} ms, {sum(exact) / sum(bare):.2f} × bare decoding")

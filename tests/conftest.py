@@ -17,7 +17,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-_OUR_THREADS = ("frame table", "decoder", "analysis", "copies", "thumbnails", "opener", "export")
+_OUR_THREADS = ("frame table", "decoder", "analysis", "copies", "thumbnails", "opener", "discovery", "export")
 
 
 @pytest.fixture(autouse=True)

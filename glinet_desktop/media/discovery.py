@@ -2,8 +2,11 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from natsort import natsorted, ns
@@ -52,17 +55,31 @@ class SourceFile:
 def discover(paths: Iterable[Path]) -> Iterator[SourceFile | FileError]:
     """Yield each file once, in natural order. Other files in a folder come as `NotAPictureError`."""
     seen: set[Path] = set()
-    for root in paths:
-        for count, item in enumerate(_walk(root, seen)):
-            if count == MAX_FILES:
-                yield FileError(root, f"holds more than {MAX_FILES:,} files; the rest were not read")
-                break
-            try:
-                yield item if isinstance(item, FileError) else examine(item)
-            except NotAPictureError as error:
-                yield FileError(root, error.cause) if item == root else error  # asked for by name, so a failure
-            except FileError as error:
-                yield error
+    pool = ThreadPoolExecutor(4, "discovery")  # most of the time goes on reading and hashing
+    try:
+        for root in paths:
+            items = list(islice(_walk(root, seen), MAX_FILES + 1))
+            if len(items) > MAX_FILES:
+                yield FileError(root, f"holds more than {MAX_FILES:,} files; choose a smaller folder")
+            else:
+                for chunk in pool.map(
+                    partial(_examine_all, root), (items[i : i + 32] for i in range(0, len(items), 32))
+                ):
+                    yield from chunk
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _examine_all(root: Path, items: list[Path | FileError]) -> list[SourceFile | FileError]:
+    found: list[SourceFile | FileError] = []
+    for item in items:
+        try:
+            found.append(item if isinstance(item, FileError) else examine(item))
+        except NotAPictureError as error:
+            found.append(FileError(root, error.cause) if item == root else error)  # asked for by name, so a failure
+        except FileError as error:
+            found.append(error)
+    return found
 
 
 def examine(path: Path) -> SourceFile:

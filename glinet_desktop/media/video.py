@@ -18,7 +18,7 @@ from glinet_desktop.media.source import Frame, Source
 from glinet_desktop.media.video_picture import Renderer
 from glinet_desktop.media.video_scan import CUT_OFF, Entry
 
-_RECENT_BYTES = 120 * 10**6  # decoded frames kept, so that stepping back seldom decodes again
+_RECENT_BYTES = 70 * 10**6  # decoded frames kept, so that stepping back seldom decodes again
 
 
 class _Decoded(NamedTuple):

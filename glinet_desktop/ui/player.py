@@ -37,6 +37,9 @@ class Player(QObject):
         self._decoder.failed.connect(self._fail)
         self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._show_upcoming)
+        self._unlisted_time = 0.0
+        self._retry_timer = QTimer(self, singleShot=True, interval=250)
+        self._retry_timer.timeout.connect(lambda: self.seek_time(self._unlisted_time))
 
     @property
     def has_arrived(self) -> bool:
@@ -48,6 +51,7 @@ class Player(QObject):
 
     def open(self, file: SourceFile, index: int = 0, *, play: bool = False) -> None:
         self.current, self.times, self.index, self._clock = None, FrameTimes(), index, None
+        self._retry_timer.stop()
         self._set_playing(play)
         self._ask(Request(file, index))
         self.shown.emit()
@@ -56,13 +60,18 @@ class Player(QObject):
         if not self._request:
             return
         index = max(min(index, len(self.times) - 1) if self.times else index, 0)
+        self._retry_timer.stop()
         is_jump = abs(index - self.index) > _JUMP
         self.index, self._clock = index, None
         self._ask(Request(self._request.file, index, rough_first=is_jump))
         self.state_changed.emit()
 
     def seek_time(self, seconds: float) -> None:
+        """While the frames are still being listed, go as far as is known, and then on."""
         self.seek(self.times.index_at(seconds))
+        if self.times and not self.times.complete.is_set() and seconds > self.times.seconds[-1]:
+            self._unlisted_time = seconds
+            self._retry_timer.start()
 
     def skip(self, seconds: float) -> None:
         if self.times:

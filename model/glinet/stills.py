@@ -1,5 +1,6 @@
 """Reading still pictures as they are meant to be shown."""
 
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,8 @@ Picture = NDArray[np.uint8]
 
 FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP")
 MAX_PIXELS = 64_000_000
+
+warnings.filterwarnings("ignore", module=r"PIL\.")  # about odd metadata; what matters is raised
 
 
 def check_size(path: Path, width: int, height: int) -> None:
@@ -31,7 +34,9 @@ def read_still(path: Path) -> Picture:
         raise FileError(path, "is damaged, or no JPEG, PNG, BMP, TIFF or WebP picture") from None
     except Image.DecompressionBombError:
         raise FileError(path, f"is past the limit of {MAX_PIXELS // 10**6} megapixels") from None
-    except (OSError, ValueError, SyntaxError) as error:  # Pillow's decoders raise all three
+    except FileError:
+        raise
+    except Exception as error:  # damaged files make Pillow raise nearly anything
         cause = getattr(error, "strerror", None) or f"the picture is damaged ({error})"
         raise FileError(path, cause) from error
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -52,7 +53,7 @@ def read_labels(data: Path, on_problem: OnProblem) -> list[Sample]:
 
 def as_label(text: str) -> str:
     """'No lesion', 'no_lesion' and 'no-lesion' are one class."""
-    return re.sub(r"[\s_-]+", "-", text.strip().lower())
+    return re.sub(r"[\s_-]+", "-", unicodedata.normalize("NFKC", text).strip(" .").lower())
 
 
 def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
