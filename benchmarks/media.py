@@ -140,9 +140,8 @@ def measure_stills(window, folder):
     start = time.perf_counter()
     for path in folder.iterdir():
         path.read_bytes()
-    print(
-        f"  first four thumbnails: {shown:.0f} ms, {shown / 1000 / (time.perf_counter() - start):.1f} × reading the files"
-    )
+    reading = 1000 * (time.perf_counter() - start)
+    print(f"  first four thumbnails: {shown:.0f} ms, {shown / reading:.1f} × reading the files")
 
 
 def measure(path):

@@ -1,5 +1,6 @@
 import json
 import shutil
+import sys
 
 import cv2
 import numpy as np
@@ -177,3 +178,15 @@ def test_anonymised_frames_keep_the_mucosa_and_nothing_else(glinet, tmp_path, po
     assert not kept[:, :255].any()
     clear = cv2.dilate(np.asarray(letters), np.ones((41, 41)))[110:450, 350:690] == 0
     assert kept[110:450, 350:690][clear].mean() > 0.97
+
+
+def test_pictures_of_any_shape_and_file_name_are_scored(glinet, tmp_path):
+    names = ["[red]a", "--b", "c\udce9" if sys.platform == "linux" else "cé"]  # the last is not UTF-8
+    for name, size in zip(names, [(1, 1), (5000, 3), (2, 900)], strict=True):
+        Image.fromarray(mucosa(*size)).save(tmp_path / f"{name}.png")
+    result, document = analyze(
+        glinet, tmp_path, tmp_path, "--study", tmp_path / "s.glinet", "--maps", tmp_path / "maps"
+    )
+    assert (result.exit_code, [len(source["frames"]) for source in document["sources"]]) == (0, [1, 1, 1])
+    assert "[red]a.png: " in result.stdout
+    assert glinet("report", tmp_path / "s.glinet", "--pdf", tmp_path / "r.pdf").exit_code == 0

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
-from glinet.errors import FileError
+from glinet.errors import FileError, printable
 from glinet.modelfile import ModelCard
 from glinet.prediction import Attention
 from glinet_desktop.analysis.results import Coverage, FrameResult, FrameScore
@@ -51,7 +51,9 @@ class Study:
         if identity.name or identity.patient_id or not self.sources:
             return identity.name or identity.patient_id
         file = self.sources[0].file
-        return file.name if len(self.sources) == 1 else f"{file.name} and {len(self.sources) - 1:,} more"
+        return (
+            file.name if len(self.sources) == 1 else f"{printable(file.path.parent.name)} ({len(self.sources):,} files)"
+        )
 
     def add_files(self, files: Iterable[SourceFile]) -> list[FileError]:
         """Add new files and note where known ones now lie. Returns those refused as another patient's."""

@@ -69,7 +69,7 @@ MENUS: dict[str, list[Command | None]] = {
     ],
     "&Help": [
         Command("keys", "Keys", ("?",)),
-        Command("demo", "Open the synthetic demo"),
+        Command("demo", "Open the synthetic demo", icon="play"),
         Command("about", "About"),
     ],
 }

@@ -65,7 +65,7 @@ def _lines(item: Item) -> tuple[str, str, str]:
     else:
         where = f"{clock(event.start)}–{clock(event.end)}" if event else clock(finding.time if finding else 0)
     if event:
-        where = f"{where} · score {event.suspicion:.2f}"
+        where = f"Score {event.suspicion:.2f} · {where}"
     if finding:
         return title(finding.term), where, " · ".join(filter(None, ["Confirmed" if event else "Flagged", finding.note]))
     assert event

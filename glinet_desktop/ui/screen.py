@@ -34,6 +34,7 @@ class Screen(QObject):
         self.prediction: Prediction | None = None
         self.error = ""
         """Why there is no picture."""
+        self._asked: Decoded | None = None
         self.player.shown.connect(self._on_shown)
         self.player.failed.connect(self._on_failed)
         self.player.state_changed.connect(self._look_up)
@@ -59,7 +60,7 @@ class Screen(QObject):
             self.player.pause()
             self.player.seek(index)
         else:
-            self.source, self.error = source, ""
+            self.source, self.decoded, self.prediction, self.error = source, None, None, ""
             self.player.open(source.file, index, play=play)
             self.source_changed.emit()
 
@@ -110,14 +111,15 @@ class Screen(QObject):
 
     def _look_up(self) -> None:
         """Take the stored result. If analysis has not come this far, ask for one, which is shown but not stored."""
-        if self.prediction or not (self.study and self.source and self.decoded):
+        if not (self.study and self.source and self.decoded) or (self.prediction and self.decoded is not self._asked):
             return
         index = self.decoded.frame.index
         score = self.study.score(self.source, index)
         if score and (attention := self.study.attention(self.source, index)):
-            self.prediction = Prediction(score.judgement, attention)
+            self.prediction, self._asked = Prediction(score.judgement, attention), None
             self.changed.emit()
-        elif not self.player.is_playing and self.player.has_arrived:
+        elif not self.player.is_playing and self.player.has_arrived and self.decoded is not self._asked:
+            self._asked = self.decoded
             self.analyser.worker.preview(self.decoded)
 
     def _on_previewed(self, decoded: Decoded, prediction: Prediction) -> None:

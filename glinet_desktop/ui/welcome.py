@@ -37,7 +37,8 @@ class Welcome(QFrame):
         self.recent.setAccessibleName("Recent studies")
         self.recent.setFixedSize(460, 200)
         self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.recent.itemClicked.connect(lambda item: opener.open([item.data(Qt.ItemDataRole.UserRole)]))
+        for signal in (self.recent.itemClicked, self.recent.itemActivated):
+            signal.connect(lambda item: opener.open([item.data(Qt.ItemDataRole.UserRole)]))
         recent = row(STRETCH, column(self._heading, self.recent), STRETCH, margins=(0, 14))
         self.setLayout(
             column(STRETCH, *texts, row(STRETCH, *buttons, STRETCH, margins=(0, 10)), recent, STRETCH, spacing=10)

@@ -37,7 +37,7 @@ def read_still(path: Path) -> Picture:
     except FileError:
         raise
     except Exception as error:  # damaged files make Pillow raise nearly anything
-        cause = getattr(error, "strerror", None) or f"the picture is damaged ({error})"
+        cause = getattr(error, "strerror", None) or "the picture is damaged or cut off"
         raise FileError(path, cause) from error
 
 

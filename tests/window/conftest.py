@@ -19,9 +19,14 @@ class Doctor:
     def __init__(self, qtbot, **options):
         self.qtbot, self.window = qtbot, MainWindow(**{"device": "cpu"} | options)
         self.review, self.screen = self.window.review, self.window.review.screen
-        qtbot.addWidget(self.window)
+        qtbot.addWidget(self.window, before_close_func=self._before_close)
         self.window.show()
         self.activate()
+
+    def _before_close(self, _):
+        """The app's process outlives its worker; a test's window does not, unless it waits."""
+        assert self.screen.analyser.worker.stop(patience=120)
+        self.review.is_saved = True  # or a failed test would wait at the question
 
     def activate(self):
         self.window.activateWindow()
@@ -76,10 +81,7 @@ def _themed(qapp):
 @pytest.fixture
 def start(qtbot, _themed):
     """Starts the app, as often as a test likes."""
-    doctors = []
-    yield lambda **options: doctors.append(Doctor(qtbot, **options)) or doctors[-1]
-    for doctor in doctors:
-        assert doctor.screen.analyser.worker.stop(patience=60)
+    return lambda **options: Doctor(qtbot, **options)
 
 
 @pytest.fixture
