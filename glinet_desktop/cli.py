@@ -24,7 +24,8 @@ class _Commands(TyperGroup):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """Without a command, the arguments are what the window opens."""
         named = args and args[0] in (*self.commands, "--help", "-h", "--version")
-        return super().parse_args(ctx, args if named else ["open", *args])
+        misspelt = args and args[0].isalpha() and not os.path.lexists(args[0])
+        return super().parse_args(ctx, args if named or misspelt else ["open", *args])
 
     def invoke(self, ctx: Any) -> Any:
         try:

@@ -118,6 +118,7 @@ def test_the_model_sees_each_frame_under_its_own_number_and_a_frozen_one_once(
     "arguments",
     [
         ["analyze"],
+        ["analyse", "a.png"],
         ["analyze", "a.png", "--device", "toaster"],
         ["analyze", "a.png", "--maps", "."],
         ["analyze", "a.png", "--json", "a.png"],

@@ -4,11 +4,12 @@ import dataclasses
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 
@@ -22,6 +23,9 @@ from glinet_desktop.analysis.results import Coverage, FrameResult, FrameScore
 from glinet_desktop.media.discovery import SourceFile
 from glinet_desktop.media.identity import Identity
 from glinet_desktop.study.records import Decision, Details, Finding, Record, StudySource
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 SUFFIX = ".glinet"
 SCHEMA_VERSION = 1
@@ -63,6 +67,19 @@ def create_study(path: Path) -> None:
             connection.close()
 
 
+def _decoding(read: Callable[Concatenate["Store", P], T]) -> Callable[Concatenate["Store", P], T]:
+    """SQLite checks its own structure, but not the values in it."""
+
+    @wraps(read)
+    def checked(store: "Store", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        try:
+            return read(store, *args, **kwargs)
+        except (ValueError, TypeError, LookupError, zlib.error) as error:
+            raise FileError(store.path, "the study is damaged") from error
+
+    return checked
+
+
 class Store:
     """One thread's connection to a study file."""
 
@@ -81,24 +98,31 @@ class Store:
     def close(self) -> None:
         self._db.close()
 
+    @_decoding
     def records(self) -> list[Record]:
         return [_record(kind, json.loads(body)) for kind, body in self._rows("SELECT kind, body FROM records")]
 
+    @_decoding
     def sources(self) -> list[StudySource]:
         return [
             StudySource(key, _file(json.loads(file)), Coverage(*json.loads(coverage)), viewed=_unpacked(viewed))
             for key, file, coverage, viewed in self._rows("SELECT id, file, coverage, viewed FROM sources ORDER BY id")
         ]
 
+    @_decoding
     def models(self) -> list[ModelCard]:
         """Every model that has analysed the study, the latest last."""
         return [ModelCard.from_json(card) for (card,) in self._rows("SELECT card FROM models ORDER BY used")]
 
-    def scores(self, model: str) -> Iterator[tuple[int, FrameScore]]:
+    @_decoding
+    def scores(self, model: str) -> list[tuple[int, FrameScore]]:
         query = f"SELECT source, frame, time, lesion, suspicion, view, scores FROM scores WHERE model = {_MODEL}"
-        for source, frame, time, lesion, suspicion, view, scores in self._rows(f"{query} ORDER BY 1, 2", model):
-            yield source, FrameScore(frame, time, Judgement(json.loads(scores), lesion, suspicion, View(view)))
+        return [
+            (source, FrameScore(frame, time, Judgement(json.loads(scores), lesion, suspicion, View(view))))
+            for source, frame, time, lesion, suspicion, view, scores in self._rows(f"{query} ORDER BY 1, 2", model)
+        ]
 
+    @_decoding
     def attention(self, model: str, source: int, frame: int) -> Attention | None:
         query = f"SELECT geometry, attention FROM maps WHERE model = {_MODEL} AND source = ? AND frame = ?"
         for geometry, packed in self._rows(query, model, source, frame):

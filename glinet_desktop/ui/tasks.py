@@ -30,6 +30,9 @@ class Tasks(QObject):
                 result = future.result()
             except GlinetError as error:
                 on_error(error)
+            except Exception as error:
+                on_error(GlinetError(f"Something unexpected went wrong ({type(error).__name__})."))
+                raise
             else:
                 on_done(result)
 

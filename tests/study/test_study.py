@@ -155,3 +155,12 @@ def test_the_library_knows_files_by_content(tmp_path, home):
     with Study(first) as study:
         assert [source.file.path.parent.name for source in study.sources] == ["moved"] * 5
     assert library.file(stills(tmp_path / "monday", [0, 7, 8]))[0] != [first], "one shared logo joins no patients"
+
+
+def test_a_damaged_study_is_named_and_hides_no_other(tmp_path, home):
+    library = Library(home)
+    (damaged,), _ = library.file(stills(tmp_path / "a", [0]))
+    damaged.write_bytes(damaged.read_bytes().replace(b'"paths"', b'"pa"hs"'))
+    with pytest.raises(FileError, match="the study is damaged"):
+        Study(damaged)
+    assert library.file(stills(tmp_path / "b", [1]))[0] == [summary.path for summary in library.recent(9)]
