@@ -76,9 +76,9 @@ class Source(ABC):
     def samples(self, count: int) -> list[Picture]:
         """About this many pictures from across the source, for finding what stays put. A short one gives none."""
         self.times.complete.wait()
-        spread = range(0, len(self.times), len(self.times) // count) if len(self.times) >= count else ()
-        pictures = []
-        for index in sorted({self.near(index) for index in spread}):
+        stride, pictures = len(self.times) // count, []
+        spread = range(0, len(self.times), stride) if stride else ()
+        for index in (near if index - (near := self.near(index)) < stride else index for index in spread):
             with suppress(FileError):
                 pictures.append(self.frame(index).picture)
         return pictures

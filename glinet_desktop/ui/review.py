@@ -175,7 +175,8 @@ class Review(QObject):
 
     def _revisit(self, edit: edits.Edit, change: Callable[[], None]) -> None:
         """Undo or redo, and show what that changed."""
-        before = self.items
+        self._refresh()
+        before = set(self.items)
         self.save(change)
         self._refresh()
         if changed := [item for item in self.items if item not in before and edit.name != "details"]:

@@ -206,3 +206,11 @@ def test_joined_parts_play_as_one(tmp_path):
         ]
     with pytest.raises(FileError, match="differ in size"):
         open_source([parts[0], numbered_video(tmp_path / "big.mp4", 5, (320, 192))])
+
+
+@pytest.mark.parametrize("keyframe_every", ["5", "999"])
+def test_samples_span_the_video_however_few_its_keyframes(tmp_path, keyframe_every):
+    with open_source(
+        numbered_video(tmp_path / "a.mp4", 120, options={"g": keyframe_every, "sc_threshold": "0"})
+    ) as source:
+        assert [number_in(picture) for picture in source.samples(4)] == pytest.approx([0, 30, 60, 90], abs=4)

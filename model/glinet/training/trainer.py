@@ -50,7 +50,7 @@ def train(
     Checkpoints and cached features go into `work`. The same data and recipe go on from them.
     """
     chosen, architecture = choose_device(device), recipe.architecture
-    surveyed = yield from survey([sample for sample in samples if sample.split != "test"], on_problem)
+    surveyed = yield from _survey([sample for sample in samples if sample.split != "test"], on_problem)
     training = [pair for pair in surveyed if pair[0].split == "train"]
     card = new_card([sample for sample, _ in training], recipe, recipe.name or out.stem)
     validation = [pair for pair in surveyed if pair[0].split == "val" and pair[0].label in card.classes]
@@ -78,7 +78,7 @@ def train(
     yield Progress("Calibrating", 1, 1)
 
 
-def survey(samples: Sequence[Sample], on_problem: OnProblem) -> Generator[Progress, None, Surveyed]:
+def _survey(samples: Sequence[Sample], on_problem: OnProblem) -> Generator[Progress, None, Surveyed]:
     """Find each picture's field, and leave out what cannot be read."""
     surveyed = []
     for done, sample in enumerate(samples, 1):
