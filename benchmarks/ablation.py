@@ -1,6 +1,6 @@
 """The paper's ablation and its plain baseline, on cached features: python benchmarks/ablation.py DATA WORK
 
-Every variant is trained on the same features of the frozen backbone, which are kept in WORK (7 GB).
+Every variant is trained on the same features of the frozen backbone, which are kept in WORK (4 GB).
 """
 
 import sys
@@ -27,7 +27,7 @@ from glinet.training.trainer import new_card, read_data
 from model_figures import with_interval
 
 SHIPPED = read_recipe("shipped")
-FROZEN = replace(SHIPPED, epochs=3, cached_epochs=2, architecture=replace(SHIPPED.architecture, adapter_rank=0))
+FROZEN = replace(SHIPPED, epochs=2, cached_epochs=1, architecture=replace(SHIPPED.architecture, adapter_rank=0))
 VARIANTS = {
     "GLI-Net": FROZEN,
     **{

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 import torch
 from numpy.random import Generator
@@ -39,7 +40,8 @@ class Draws(Dataset[tuple[Tensor, Targets]]):
             source = augmentation.add_decoy(source, lambda: self._square(rng.choice(self.donors)), rng)
         size = self.card.architecture.size
         picture, mask = augmentation.vary(source, size, rng, may_zoom=placed, normal=label in self.card.normal)
-        return torch.from_numpy(picture.copy()), Targets(
+        side = self.recipe.architecture.size  # a half-size phase varies pictures as the full one does, then shrinks
+        return torch.from_numpy(cv2.resize(picture, (side, side), interpolation=cv2.INTER_AREA)), Targets(
             classes=torch.tensor(self.card.classes.index(label)),
             masks=torch.zeros(size, size) if mask is None else torch.from_numpy(mask / np.float32(255)),
             masked=torch.tensor(mask is not None),

@@ -24,6 +24,8 @@ class Recipe:
     normal: tuple[str, ...] = ("no-lesion", "normal")
     seed: int = 0
     epochs: int = 6
+    half_size_epochs: int = 0
+    """Epochs before those, on pictures of half the side. Each costs about a third of a full one."""
     cached_epochs: int = 2
     """Without adapters the backbone is frozen: the features of this many epochs are computed once and reused."""
     batch_size: int = 16
@@ -50,6 +52,17 @@ class Recipe:
         if unknown := [name for name in names if name not in labels]:
             raise GlinetError(f"No picture has the label '{unknown[0]}'. The labels are: {', '.join(sorted(labels))}.")
         return dataclasses.replace(self, normal=tuple(dict.fromkeys([*names, *self.normal])))
+
+    @property
+    def phases(self) -> list["Recipe"]:
+        """The runs that follow one another on the same weights, each with its own pictures and schedule."""
+        if self.half_size_epochs < 1:
+            return [self]
+        half = dataclasses.replace(self.architecture, size=self.architecture.size // 2)
+        return [
+            dataclasses.replace(self, architecture=half, epochs=self.half_size_epochs),
+            dataclasses.replace(self, seed=self.seed + 1, learning_rate=self.learning_rate / 2),
+        ]
 
     @property
     def drawing(self) -> tuple[object, ...]:

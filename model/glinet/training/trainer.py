@@ -59,15 +59,15 @@ def train(
 
     weights = fetch_backbone(architecture.backbone, on_download=on_download)
     card = replace(card, backbone_sha256=sha256(weights))
-    torch.manual_seed(recipe.seed)
-    network = Glinet(architecture, len(card.classes), weights).to(chosen)
-    draws = Draws(training, card, recipe)
-    if architecture.adapter_rank:
-        batches = Batches(draws, network.backbone, recipe.batch_size)
-    else:
-        features = work / _digest(training, card.classes, architecture.backbone, architecture.size, recipe.drawing)
-        batches = CachedBatches(draws, network.backbone, recipe.batch_size, recipe.cached_epochs, features)
-    yield from fit(network, batches, recipe, work / f"{_digest(training, recipe)}.checkpoint")
+    learnt: dict[str, torch.Tensor] = {}
+    for phase in recipe.phases:
+        torch.manual_seed(phase.seed)
+        network = Glinet(phase.architecture, len(card.classes), weights).to(chosen)
+        network.load_state_dict(learnt, strict=False)
+        draws = Draws(training, card, phase)
+        batches = _batches(draws, network, work)
+        yield from fit(network, batches, phase, work / f"{_digest(training, phase)}.checkpoint")
+        learnt = network.own_state()
 
     yield Progress("Calibrating", 0, 1)
     card = _calibrate(Predictor(card, network), draws, validation, recipe)
@@ -76,6 +76,14 @@ def train(
     state = {name: tensor.half() if tensor.ndim > 1 else tensor for name, tensor in network.own_state().items()}
     write_model(out, card, {name: tensor.cpu().contiguous().numpy() for name, tensor in state.items()})
     yield Progress("Calibrating", 1, 1)
+
+
+def _batches(draws: Draws, network: Glinet, work: Path) -> Batches:
+    recipe, architecture = draws.recipe, draws.recipe.architecture
+    if architecture.adapter_rank:
+        return Batches(draws, network.backbone, recipe.batch_size)
+    name = _digest(list(draws.samples), draws.card.classes, architecture.backbone, architecture.size, recipe.drawing)
+    return CachedBatches(draws, network.backbone, recipe.batch_size, recipe.cached_epochs, work / name)
 
 
 def _survey(samples: Sequence[Sample], on_problem: OnProblem) -> Generator[Progress, None, Surveyed]:
