@@ -13,6 +13,7 @@ from glinet.training.evaluation import mean_with_interval, score_samples, summar
 from glinet.training.labels import read_labels
 from glinet_desktop.analysis.events import find_events
 from glinet_desktop.analysis.pipeline import Analysis
+from glinet_desktop.analysis.scores import Scores
 from glinet_desktop.media.discovery import examine
 
 TESTED = ("hyperkvasir", "cvc-clinicdb", "polypgen", "gastric-polyps")
@@ -90,8 +91,9 @@ def shortcuts(predictor, outcomes):
 def clips(predictor, folder):
     print("\n| Clip | Frames | Flagged | Poor | Not endoscopy | Events (frames) | Covered | Minor events |")
     for path in sorted(folder.iterdir()):
-        scores = [result.score for batch in Analysis(examine(path), predictor, every_frame=True) for result in batch]
-        events = find_events(scores, predictor.card.threshold)
+        analysis = Analysis(examine(path), predictor, every_frame=True)
+        scores = [result.score for batch in analysis for result in batch]
+        events = find_events(Scores.of(scores), predictor.card.threshold, analysis.coverage.frame_seconds)
         main = [event for event in events if not event.minor]
         shares = [np.mean([score.judgement.suspicion >= predictor.card.threshold for score in scores])]
         shares += [

@@ -3,7 +3,9 @@
 import json
 import os
 import shutil
-from collections.abc import Iterable
+import sys
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -14,6 +16,7 @@ from typer.core import TyperGroup
 from glinet.errors import FileError, GlinetError, printable
 from glinet.files import check_writable, replacing
 from glinet_desktop import __version__
+from glinet_desktop.pacs_commands import pacs
 from glinet_desktop.terminal import Terminal, figures_table, source_line
 
 if TYPE_CHECKING:
@@ -41,12 +44,17 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.add_typer(pacs, name="pacs")
 
 
 def _check_device(name: str | None) -> str | None:
     if name and name.lower().partition(":")[0] not in ("auto", "cpu", "cuda", "mps"):
         raise typer.BadParameter("it is cpu, cuda, cuda:N, mps or auto")
     return name
+
+
+def _folder(help: str) -> Any:
+    return Option(metavar="DIR", file_okay=False, help=help)
 
 
 def _print_version(wanted: bool) -> None:
@@ -59,6 +67,9 @@ Model = Annotated[Path | None, Option(metavar="FILE", help="A model file, in pla
 Device = Annotated[str | None, Option(callback=_check_device, help="cpu, cuda, cuda:N or mps; by default the best.")]
 Join = Annotated[bool, Option("--join", help="The videos are the parts of one recording, in this order.")]
 Json = Annotated[Path | None, Option("--json", metavar="FILE", dir_okay=False, help="Write the full results here.")]
+StudyFile = Annotated[Path, Argument(help="A study file.", readable=False)]
+Anonymize = Annotated[bool, Option("--anonymize", help="Leave out identifiers, dates and all typed text.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace files of the same name without asking.")]
 Data = Annotated[list[Path], Argument(help="A labels.csv, or its folder.", readable=False)]
 
 
@@ -148,19 +159,45 @@ def frames(
 
 @app.command()
 def report(
-    study: Annotated[Path, Argument(help="A study file.", readable=False)],
+    study: StudyFile,
     pdf: Annotated[Path | None, Option(metavar="FILE", dir_okay=False, help="Write the report as PDF/A.")] = None,
-    dicom: Annotated[Path | None, Option(metavar="DIR", file_okay=False, help="Write it and its key frames.")] = None,
-    anonymize: Annotated[bool, Option("--anonymize", help="Leave out identifiers, dates and all text.")] = False,
+    text: Annotated[Path | None, Option(metavar="FILE", dir_okay=False, help="Write it as plain text.")] = None,
+    dicom: Annotated[Path | None, _folder("Write it, a Structured Report and the key frames as DICOM.")] = None,
+    tables: Annotated[Path | None, _folder("Write findings and per-frame scores as CSV and JSON.")] = None,
+    pictures: Annotated[Path | None, _folder("Write the pictures of findings and landmarks.")] = None,
+    clips: Annotated[Path | None, _folder("Write an MP4 clip of each finding.")] = None,
+    overlay: Annotated[bool, Option(help="Show the model's outline and the drawn shapes.")] = True,
+    anonymize: Anonymize = False,
+    overwrite: Overwrite = False,
 ) -> None:
-    """Export a study's report, as a draft."""
-    from glinet_desktop.export.outputs import export_report
+    """Export a study. An unsigned one comes out as a draft."""
+    from glinet_desktop.export.options import Options, Redaction
+    from glinet_desktop.export.outputs import Targets, export
 
-    if not (pdf or dicom):
-        raise typer.BadParameter("give --pdf, --dicom or both")
+    targets = Targets(pdf, text, dicom, tables, pictures, clips)
+    if not any(targets):
+        raise typer.BadParameter("give at least one of --pdf, --text, --dicom, --tables, --pictures and --clips")
     with Terminal() as terminal:
-        terminal.problems(export_report(study, pdf, dicom, anonymous=anonymize))
-        terminal.result("Wrote " + " and ".join(printable(path) for path in (pdf, dicom) if path))
+        options = Options(overlay, Redaction() if anonymize else None, terminal.progress)
+        terminal.problems(_asking(partial(export, study, targets, options), overwrite))
+        terminal.result("Wrote " + " and ".join(printable(path) for path in targets if path))
+
+
+@app.command()
+def tables(
+    studies: Annotated[list[Path], Argument(help="Study files.", readable=False)],
+    out: Annotated[Path, _folder("Where to write findings and scores, as CSV and JSON.")],
+    anonymize: Anonymize = False,
+    overwrite: Overwrite = False,
+) -> None:
+    """Export the findings and per-frame scores of many studies together."""
+    from glinet_desktop.export.options import Options, Redaction
+    from glinet_desktop.export.outputs import export_tables
+
+    with Terminal() as terminal:
+        options = Options(redaction=Redaction() if anonymize else None, on_progress=terminal.progress)
+        terminal.problems(_asking(partial(export_tables, studies, out, options), overwrite))
+        terminal.result(f"Wrote {printable(out)}")
 
 
 @app.command()
@@ -223,6 +260,19 @@ def evaluate(
             with replacing(json_file) as scratch:
                 about = {"model": {"name": card.name, "sha256": card.sha256}, "split": split}
                 scratch.write_text(json.dumps(about | figures | {"by": parts}, indent=2))
+
+
+def _asking(write: Callable[..., list[FileError]], overwrite: bool) -> list[FileError]:
+    """Ask before replacing a file, if there is anybody to ask."""
+    from glinet_desktop.export.outputs import AlreadyThereError
+
+    try:
+        return write(overwrite=overwrite)
+    except AlreadyThereError as error:
+        question = f"{printable(error.path)} exists. Replace it, and any other file in the way?"
+        if sys.stdin.isatty() and typer.confirm(question, err=True):
+            return write(overwrite=True)
+        raise GlinetError(f"{error}. --overwrite replaces it.") from error
 
 
 def _load(model: Path | None, device: str | None, terminal: Terminal) -> "Predictor":

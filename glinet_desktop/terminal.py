@@ -77,7 +77,7 @@ class Terminal:
 
 
 def source_line(file: "SourceFile", outcome: "Outcome", card: "ModelCard") -> str:
-    from glinet_desktop.study.vocabulary import clock, counted, nothing_suggested
+    from glinet_desktop.study.wording import clock, counted, nothing_suggested
 
     coverage, events, name = outcome.coverage, outcome.events or [], printable(file.path)
     if coverage.status == "failed":

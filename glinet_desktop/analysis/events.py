@@ -1,15 +1,18 @@
 """Grouping flagged frames into events, the unit of review."""
 
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
 from glinet.prediction import View
-from glinet_desktop.analysis.results import FrameScore
+from glinet_desktop.analysis.scores import Scores
 
 GAP = 2.0
 """Seconds without a flag that end an event."""
 SUSTAINED = 0.25
 """Seconds of unbroken flags that make an event more than a flicker: seven frames at 25 a second."""
+_AS_GOOD = 0.03  # a score this near to an event's highest shows the lesion as well
 
 
 @dataclass(frozen=True)
@@ -18,7 +21,7 @@ class Event:
     first: int
     last: int
     best: int
-    """The frame to show: the most suspicious, of those with a usable view if there are any."""
+    """The frame to show: the sharpest of the most suspicious, with a usable view if there is one."""
     start: float
     end: float
     suspicion: float
@@ -26,59 +29,50 @@ class Event:
     """Brief, or seen only in poor views. Such events rank lower, but are never dropped. Stills are never minor."""
 
 
-def find_events(scores: Sequence[FrameScore], threshold: float, frame_seconds: float) -> list[Event]:
-    """Group one source's frames, which are in order. A gap or a change of class starts a new event.
+def find_events(scores: Scores, threshold: float, frame_seconds: float) -> list[Event]:
+    """Group one source's frames. A gap or a change of class starts a new event."""
+    flagged = scores[scores.suspicion >= threshold]
+    if not flagged:
+        return []
+    number, time, usable = flagged.number, flagged.time, flagged.view == View.USABLE.value
+    breaks = (np.diff(number) != 1) | (flagged.lesion[1:] != flagged.lesion[:-1]) | (np.diff(time) >= GAP)
+    starts = np.flatnonzero(np.append(True, breaks))  # of runs: consecutive frames with one label
+    lengths = np.diff(starts, append=len(flagged))
+    began, ended = time[starts], time[starts + lengths - 1]
+    sustained = ended - began + frame_seconds >= SUSTAINED
+    owner = np.repeat(_join_runs(flagged.lesion[starts], began, ended, sustained), lengths)
+    clear = np.repeat(sustained & np.logical_or.reduceat(usable, starts), lengths)
 
-    A flicker of another class is an event of its own, and does not cut the longer one in two.
-    """
-    runs = _runs(score for score in scores if score.judgement.suspicion >= threshold)
-    groups: list[list[list[FrameScore]]] = []
-    current: dict[str, list[list[FrameScore]]] = {}
-    for run in runs:
-        label = run[0].judgement.lesion
-        if label not in current or run[0].time - current[label][-1][-1].time >= GAP:
-            groups.append([])
-            current[label] = groups[-1]
-        current[label].append(run)
-        if _is_sustained(run, frame_seconds):
-            current = {label: current[label]}
-    return [_event(group, frame_seconds) for group in groups]
-
-
-def _runs(flagged: Iterable[FrameScore]) -> list[list[FrameScore]]:
-    """Stretches of consecutive frames with one label."""
-    runs: list[list[FrameScore]] = []
-    for score in flagged:
-        before = runs[-1][-1] if runs else None
-        if (
-            before is None
-            or score.number != before.number + 1
-            or score.judgement.lesion != before.judgement.lesion
-            or score.time - before.time >= GAP
-        ):
-            runs.append([])
-        runs[-1].append(score)
-    return runs
-
-
-def _is_sustained(run: list[FrameScore], frame_seconds: float) -> bool:
-    return run[-1].time - run[0].time + frame_seconds >= SUSTAINED
-
-
-def _event(runs: list[list[FrameScore]], frame_seconds: float) -> Event:
-    frames = [score for run in runs for score in run]
-    clear = [
-        run for run in runs if _is_sustained(run, frame_seconds) and any(s.judgement.view is View.USABLE for s in run)
-    ]
-    candidates = [score for run in clear for score in run] or frames
-    best = max(candidates, key=lambda score: (score.judgement.view is View.USABLE, score.judgement.suspicion))
-    return Event(
-        label=best.judgement.lesion,
-        first=frames[0].number,
-        last=frames[-1].number,
-        best=best.number,
-        start=frames[0].time,
-        end=frames[-1].time,
-        suspicion=best.judgement.suspicion,
-        minor=not clear and frame_seconds < SUSTAINED,
+    order = np.arange(len(flagged))
+    merit = 4 * clear + 2 * usable + flagged.suspicion
+    top = _highest(merit, owner)
+    sharpness = np.where(merit >= top[owner] - _AS_GOOD, flagged.sharpness + merit * 1e-9, -1)
+    best = _highest(np.where(sharpness == _highest(sharpness, owner)[owner], order, -1), owner)
+    first, last = -_highest(-order, owner), _highest(order, owner)
+    columns = (
+        *(flagged.lesion[best], number[first], number[last], number[best], time[first], time[last]),
+        *(flagged.suspicion[best], ~clear[best] & (frame_seconds < SUSTAINED)),
     )
+    return list(map(Event, *(column.tolist() for column in columns)))
+
+
+def _join_runs(*runs: NDArray[np.generic]) -> list[int]:
+    """Each run's event. A flicker of another class is an event of its own, and does not cut the longer one in two."""
+    owners, count = [], 0
+    latest: dict[str, tuple[int, float]] = {}
+    for label, began, ended, sustained in zip(*(column.tolist() for column in runs), strict=True):
+        owner, until = latest.get(label, (0, -np.inf))
+        if began - until >= GAP:
+            owner, count = count, count + 1
+        if sustained:
+            latest.clear()
+        latest[label] = owner, ended
+        owners.append(owner)
+    return owners
+
+
+def _highest(values: np.ndarray, owner: np.ndarray) -> np.ndarray:
+    """For each event, among its frames."""
+    highest = np.full(owner.max() + 1, values.min())
+    np.maximum.at(highest, owner, values)
+    return highest

@@ -1,4 +1,7 @@
-"""The attention map as an outline or a heat map, computed once for the window and the exports."""
+"""The attention map as an outline or a heat map, and drawn shapes, computed once for the window and the exports."""
+
+import math
+from typing import Literal
 
 import cv2
 import numpy as np
@@ -7,7 +10,11 @@ from numpy.typing import NDArray
 from glinet.prediction import Attention
 
 OUTLINE_COLOUR = "#38e1ff"  # far from mucosa and blood, and not the green of "all clear"
+DRAWN_COLOUR = "#fff04d"  # the doctor's own boxes and arrows
 _FINENESS = 448
+
+Point = tuple[float, float]
+ShapeKind = Literal["box", "arrow"]
 
 
 def outlines(attention: Attention) -> list[NDArray[np.float64]]:
@@ -27,6 +34,15 @@ def heat_map(attention: Attention) -> NDArray[np.uint8]:
     )
     colours[..., 3] = cv2.convertScaleAbs(fine, alpha=2.5)
     return colours
+
+
+def shape_lines(kind: ShapeKind, start: Point, end: Point) -> list[list[Point]]:
+    (x0, y0), (x1, y1) = start, end
+    if kind == "box":
+        return [[start, (x1, y0), end, (x0, y1), start]]
+    back, length = math.atan2(y0 - y1, x0 - x1), 0.25 * math.dist(start, end)
+    left, right = ((x1 + length * math.cos(back + by), y1 + length * math.sin(back + by)) for by in (-0.45, 0.45))
+    return [[start, end], [left, end, right]]
 
 
 def _smoothed(line: NDArray[np.int32]) -> NDArray[np.float64]:

@@ -1,6 +1,6 @@
 """The one pipeline: the frames of any source, through the model."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -10,6 +10,7 @@ from glinet.errors import FileError
 from glinet.field import Field, find_field
 from glinet.prediction import Prediction
 from glinet_desktop.analysis.results import Coverage, FrameResult, FrameScore
+from glinet_desktop.analysis.scores import NO_SCORES, Scores
 from glinet_desktop.media.discovery import SourceFile
 from glinet_desktop.media.source import Frame, Source
 
@@ -31,12 +32,12 @@ class Analysis:
         self,
         file: SourceFile,
         predictor: "Predictor",
-        earlier: Sequence[FrameScore] = (),
+        earlier: Scores = NO_SCORES,
         *,
         every_frame: bool = False,
     ) -> None:
         self._file, self._predictor, self._every_frame = file, predictor, every_frame
-        self._start, self._scored = (earlier[-1].number + 1 if earlier else 0), len(earlier)
+        self._start, self._scored = earlier.end, len(earlier)
         self._latest: tuple[Cutout, Prediction] | None = None
         self.coverage = Coverage("waiting")
         self.field: Field | None = None

@@ -10,8 +10,6 @@ from glinet_desktop.media.source import FrameTimes
 
 
 class FrameScore(NamedTuple):
-    """Small enough to keep in memory for every frame of a study."""
-
     number: int
     time: float
     judgement: Judgement

@@ -8,6 +8,8 @@ import numpy as np
 from glinet.field import find_outline, find_panels
 from glinet.stills import Picture
 
+SAMPLES = 12
+
 
 class Anonymiser:
     """`samples` from across a video show text that one frame of it hides, against a reflection for instance."""

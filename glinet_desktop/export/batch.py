@@ -10,9 +10,11 @@ from glinet.files import replacing
 from glinet_desktop.analysis.events import Event, find_events
 from glinet_desktop.analysis.pipeline import Analysis
 from glinet_desktop.analysis.results import Coverage, FrameResult, FrameScore
+from glinet_desktop.analysis.scores import Scores
 from glinet_desktop.export.analysis_json import AnalysisDocument
 from glinet_desktop.media.discovery import SourceFile
 from glinet_desktop.media.loader import NotAPictureError
+from glinet_desktop.study.membership import add_files
 from glinet_desktop.study.pictures import png
 from glinet_desktop.study.records import StudySource
 from glinet_desktop.study.store import create_study
@@ -41,13 +43,14 @@ class Batch:
             create_study(study)
         self._study = Study(study) if study else None
         if self._study:
+            self._study.check_changeable()
             self._study.use_model(predictor.card)
 
     def admit(self, files: list[SourceFile]) -> list[FileError]:
         """Put the files into the study, if there is one. Returns those that it refuses."""
         if not self._study:
             return []
-        refused = self._study.add_files(files)
+        refused = add_files(self._study, files)
         self._sources = {source.file.fingerprints: source for source in self._study.sources}
         return refused
 
@@ -72,7 +75,8 @@ class Batch:
         coverage = analysis.coverage
         if study and source:
             study.record(source, [], coverage)
-        events = find_events([score for score, _ in frames], self._predictor.card.threshold, coverage.frame_seconds)
+        scores = Scores.of(score for score, _ in frames)
+        events = find_events(scores, self._predictor.card.threshold, coverage.frame_seconds)
         self.document.add(file.path, coverage, frames, events, maps)
         yield Outcome(coverage, len(frames), events)
 

@@ -3,29 +3,30 @@
 from glinet.prediction import View
 from glinet_desktop.study.agenda import Item
 from glinet_desktop.study.study import Study
-from glinet_desktop.study.vocabulary import counted, looks_for, nothing_suggested, share
+from glinet_desktop.study.vocabulary import Procedure
+from glinet_desktop.study.wording import counted, looks_for, not_looked_for, nothing_suggested, share
 
 
-def describe_coverage(study: Study, items: list[Item], *, name_files: bool) -> list[str]:
+def describe_coverage(study: Study, items: list[Item], procedure: Procedure | None, *, name_files: bool) -> list[str]:
     sources = study.sources
-    scores = [score for source in sources for score in source.scores]
+    scored = sum(len(source.scores) for source in sources)
     counts = [max(source.coverage.frame_count, source.is_still) for source in sources]
     frames, viewed = sum(counts), sum(len(source.viewed) for source in sources)
     unit = "picture" if all(source.is_still for source in sources) else "frame"
     lines = []
     if all(count or source.coverage.status == "failed" for count, source in zip(counts, sources, strict=True)):
         lines.append(
-            f"Of {counted(frames, unit)} in {counted(len(sources), 'file')}, the model analysed {len(scores):,} "
-            f"({share(len(scores), frames)}). Shown on screen: {viewed:,} ({share(viewed, frames)})."
+            f"Of {counted(frames, unit)} in {counted(len(sources), 'file')}, the model analysed {scored:,} "
+            f"({share(scored, frames)}). Shown on screen: {viewed:,} ({share(viewed, frames)})."
         )
     else:
         lines.append(
-            f"Not every file was read to its end. The model analysed {counted(len(scores), unit)}. "
+            f"Not every file was read to its end. The model analysed {counted(scored, unit)}. "
             f"Shown on screen: {viewed:,}."
         )
-    if unclear := sum(score.judgement.view is not View.USABLE for score in scores):
+    if unclear := sum(int((source.scores.view != View.USABLE.value).sum()) for source in sources):
         lines.append(f"The view was poor, or did not look like endoscopy, in {counted(unclear, unit)}.")
-    if study.model and scores:
+    if study.model and scored:
         events = [item for item in items if item.event]
         undecided = [item for item in events if item.is_undecided]
         minor = sum(item.is_minor for item in undecided)
@@ -33,13 +34,14 @@ def describe_coverage(study: Study, items: list[Item], *, name_files: bool) -> l
         lines.append(
             f"{counted(len(events), 'suggestion')}: {confirmed} confirmed, {len(events) - confirmed - len(undecided)} "
             f"dismissed, {len(undecided)} undecided"
-            + (f" ({minor} of these brief or in a poor view, and not pictured)." if minor else ".")
+            + (f" ({minor} of these brief or in a poor view)." if minor else ".")
             if events
             else f"{nothing_suggested(study.model)} in what was analysed."
         )
         lines.append(
-            f"The model looks only for {looks_for(study.model)}. "
-            f"An unflagged {unit} is no evidence of a normal examination."
+            f"The model looks only for {looks_for(study.model)}, and flagged scores from {study.threshold:.2f}. "
+            + (f"{not_looked_for(study.model, procedure.terms)} " if procedure else "")
+            + f"An unflagged {unit} is no evidence of a normal examination."
         )
     unread = [f"{source.coverage.message}." for source in sources if source.coverage.message]
     return lines + (

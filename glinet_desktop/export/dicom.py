@@ -1,84 +1,111 @@
 """The report and its key frames as DICOM objects, filed under the source's patient and study."""
 
+import hashlib
+from collections.abc import Iterator
 from datetime import datetime
-from pathlib import Path
 
 from pydicom import Dataset, uid
 from pydicom.dataset import FileMetaDataset
 
 from glinet.errors import FileError
-from glinet.files import replacing
 from glinet_desktop import APP_NAME, __version__
+from glinet_desktop.export.options import Options
 from glinet_desktop.export.report import Report
+from glinet_desktop.export.text import render_text
 from glinet_desktop.media.dicom_header import FILING
 from glinet_desktop.study.study import Study
+
+_NO_DATE = datetime(1970, 1, 1)  # where the standard demands one of an anonymous object
 
 
 def filing_of(study: Study, *, anonymous: bool) -> Dataset:
     """The patient and study attributes. An anonymous or non-DICOM study gets identifiers of its own."""
     filing = Dataset()
-    _set(filing, **dict.fromkeys(FILING, ""))
-    if anonymous:  # PatientIdentityRemoved is not claimed: nobody has looked at the pixels
+    filing.SpecificCharacterSet = "ISO_IR 192"
+    filing.update(dict.fromkeys(FILING, ""))
+    if anonymous:
         filing.StudyInstanceUID = uid.generate_uid(None)
-        filing.PatientName, filing.PatientID = "Anonymous", filing.StudyInstanceUID[-16:]
+        filing.PatientName, filing.PatientID = "Anonymous^", filing.StudyInstanceUID[-16:]
         return filing
     identity = study.details.identity
     origin = next((source.file for source in study.sources if source.file.identity.is_known), None)
     if origin and origin.identity.patient != identity.patient:
         raise FileError(origin.path, "names another patient than the study's details, so no DICOM was written")
     if origin:
-        _set(filing, **dict(origin.filing))
+        filing.update(dict(origin.filing))
     else:
-        plain = str.maketrans({"\\": " ", "^": " ", "=": " "})  # these would split the value
-        filing.PatientName = "^".join(part.strip() for part in identity.name.translate(plain).split(",", 1))[:64]
-        filing.PatientID = identity.patient_id.replace("\\", " ")[:64]
+        filing.PatientName, filing.PatientID = person_name(identity.name), short_text(identity.patient_id)
         filing.PatientSex = identity.sex.upper() if identity.sex.upper() in ("F", "M", "O") else ""
         filing.PatientBirthDate, filing.StudyDate = (
             day.replace("-", "") for day in (identity.birth_date, identity.date)
         )
-    if not filing.StudyInstanceUID:  # the same at each export
-        filing.StudyInstanceUID = uid.generate_uid(
-            entropy_srcs=[*study.sources[0].file.fingerprints, *identity.patient]
-        )
+    if not filing.StudyInstanceUID:
+        filing.StudyInstanceUID = _uid(*study.sources[0].file.fingerprints, *identity.patient)
     filing.PatientID = filing.PatientID or filing.StudyInstanceUID[-16:]  # an archive would pool all blank IDs
     return filing
 
 
-def write_dicom(report: Report, pdf: bytes, filing: Dataset, folder: Path) -> None:
-    """An Encapsulated PDF, and a Secondary Capture of each finding. Files are named by UID, so none is replaced."""
-    now = None if report.is_anonymous else datetime.now()
-    document = _object(filing, uid.EncapsulatedPDFStorage, "DOC", uid.generate_uid(), 1, now)
-    _set(document, DocumentTitle="Endoscopy report (draft)", VerificationFlag="UNVERIFIED", SeriesNumber=901)
-    _set(document, AcquisitionDateTime="", ConceptNameCodeSequence=[])
+def short_text(text: str) -> str:
+    """As one value of at most 64 bytes."""
+    return " ".join(text.replace("\\", "/").split()).encode(errors="replace")[:64].decode(errors="ignore")
+
+
+def person_name(name: str) -> str:
+    family, _, given = name.translate(str.maketrans("^=", "  ")).partition(",")
+    return short_text(f"{family.strip()}^{given.strip()}") if name else ""
+
+
+def dicom_objects(study: Study, report: Report, pdf: bytes, options: Options) -> Iterator[Dataset]:
+    """An Encapsulated PDF, a Secondary Capture of each finding and photo, and a Structured Report of the findings.
+
+    The same report always gets the same UIDs, so sending it again makes no duplicates.
+    """
+    filing = filing_of(study, anonymous=report.is_anonymous)
+    last = (study.seals if report.is_signed else study.store.audit())[-1].time
+    version = filing.StudyInstanceUID, last, render_text(report), options.overlay, [f.at for f in report.figures]
+    moment = _NO_DATE if report.is_anonymous else datetime.fromisoformat(last).replace(tzinfo=None)
+    is_cleared = options.redaction is not None and options.redaction.approved is not None
+
+    def new(kind: uid.UID, modality: str, series: int, number: int) -> Dataset:
+        dataset = Dataset()
+        dataset.file_meta = FileMetaDataset()
+        dataset.file_meta.TransferSyntaxUID = uid.ExplicitVRLittleEndian
+        dataset.update(filing)
+        dataset.SOPClassUID, dataset.SOPInstanceUID = kind, _uid(*version, series, number)
+        dataset.Modality, dataset.SeriesInstanceUID = modality, _uid(*version, series)
+        dataset.SeriesNumber, dataset.InstanceNumber = series, number
+        dataset.ContentDate, dataset.ContentTime = f"{moment:%Y%m%d}", f"{moment:%H%M%S}"
+        dataset.Manufacturer, dataset.SoftwareVersions = APP_NAME, __version__
+        if is_cleared:
+            dataset.PatientIdentityRemoved = "YES"
+            dataset.DeidentificationMethod = "Rebuilt from an allow-list; pictures approved by eye"
+        if modality != "SR":
+            dataset.ConversionType, dataset.BurnedInAnnotation = "WSD", "NO" if is_cleared else "YES"
+        return dataset
+
+    document = new(uid.EncapsulatedPDFStorage, "DOC", 901, 1)
+    document.DocumentTitle = report.title + ("" if report.is_signed else " (draft)")
+    document.VerificationFlag = "VERIFIED" if report.is_signed else "UNVERIFIED"
+    document.AcquisitionDateTime, document.ConceptNameCodeSequence = "", []
     document.MIMETypeOfEncapsulatedDocument = "application/pdf"
     document.EncapsulatedDocument, document.EncapsulatedDocumentLength = pdf + b"\0" * (len(pdf) % 2), len(pdf)
-    objects, series = [document], uid.generate_uid()
-    for number, finding in enumerate(report.findings, 1):
-        if finding.picture is not None:
-            capture = _object(filing, uid.SecondaryCaptureImageStorage, "ES", series, number, now)
-            _set(capture, PatientOrientation="", BodyPartExamined="ABDOMEN", SeriesNumber=902)
-            capture.ImageComments = f"{number}. {finding.heading}"
-            capture.set_pixel_data(finding.picture, "RGB", 8, generate_instance_uid=False)
-            objects.append(capture)
-    for dataset in objects:
-        with replacing(folder / f"{dataset.SOPInstanceUID}.dcm") as scratch:
-            dataset.save_as(scratch, enforce_file_format=True)
+    yield document
+
+    captures: dict[int, Dataset] = {}
+    findings = [(f"{number}. {entry.sentence}", entry.figure) for number, entry in enumerate(report.findings, 1)]
+    for number, (comment, figure) in enumerate([*findings, *report.photos], 1):
+        if figure:
+            capture = captures[number] = new(uid.SecondaryCaptureImageStorage, "ES", 902, number)
+            capture.update({"PatientOrientation": "", "BodyPartExamined": "ABDOMEN", "ImageComments": comment[:2000]})
+            capture.set_pixel_data(figure.picture, "RGB", 8, generate_instance_uid=False)
+            yield capture
+
+    if report.findings:  # the template needs at least one
+        from glinet_desktop.export.structured_report import structured_report  # highdicom is slow to import
+
+        signer = person_name(study.seals[-1].reviewer) if report.is_signed and not report.is_anonymous else ""
+        yield structured_report(report, new(uid.ComprehensiveSRStorage, "SR", 903, 1), document, captures, signer)
 
 
-def _object(filing: Dataset, kind: uid.UID, modality: str, series: str, number: int, now: datetime | None) -> Dataset:
-    dataset = Dataset()
-    dataset.file_meta = FileMetaDataset()
-    dataset.file_meta.TransferSyntaxUID = uid.ExplicitVRLittleEndian
-    dataset.SpecificCharacterSet = "ISO_IR 192"
-    dataset.update(filing)
-    dataset.SOPClassUID, dataset.SOPInstanceUID = kind, uid.generate_uid()
-    dataset.Modality, dataset.SeriesInstanceUID, dataset.InstanceNumber = modality, series, number
-    dataset.ContentDate, dataset.ContentTime = (f"{now:%Y%m%d}", f"{now:%H%M%S}") if now else ("", "")
-    dataset.Manufacturer, dataset.SoftwareVersions, dataset.ConversionType = APP_NAME, __version__, "WSD"
-    dataset.BurnedInAnnotation = "YES"
-    return dataset
-
-
-def _set(dataset: Dataset, **attributes: object) -> None:
-    for keyword, value in attributes.items():
-        setattr(dataset, keyword, value)
+def _uid(*sources: object) -> uid.UID:
+    return uid.UID(f"2.25.{int.from_bytes(hashlib.sha256(ascii(sources).encode()).digest()[:16])}")

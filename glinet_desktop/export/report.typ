@@ -5,20 +5,21 @@
 #let amber = rgb("#8f5a00")
 #let rule = 0.5pt + rgb("#ccd3db")
 
-#set document(title: "Endoscopy report")
+#set document(title: report.title)
 #set text(
   font: ("Inter", "Segoe UI", "Helvetica Neue", "Noto Sans", "Liberation Sans", "DejaVu Sans"),
   size: 9pt,
   fill: ink,
   lang: "en",
+  features: (calt: 0), // or "4 x 5" and "->" are printed as other signs
 )
 #set page(
-  paper: "a4",
-  margin: (x: 18mm, top: 24mm, bottom: 20mm),
+  paper: report.paper,
+  margin: (x: 18mm, top: 22mm, bottom: 18mm),
   header: text(8pt, fill: soft, grid(
     columns: (1fr, auto),
     gutter: 1em,
-    report.patient, text(fill: amber, weight: "bold")[DRAFT, NOT SIGNED],
+    report.patient, if not report.is_signed { text(fill: amber, weight: "bold")[DRAFT, NOT SIGNED] },
   )),
   footer: text(7pt, fill: soft, grid(
     columns: (1fr, auto),
@@ -27,53 +28,117 @@
   )),
 )
 #show heading: it => block(
-  sticky: true, above: 18pt, below: 9pt, width: 100%, inset: (bottom: 5pt), stroke: (bottom: rule),
-  text(11.5pt, fill: accent, it.body),
+  sticky: true, above: 15pt, below: 8pt, width: 100%, inset: (bottom: 4pt), stroke: (bottom: rule),
+  text(11pt, fill: accent, it.body),
 )
 
 // A word wider than its column may break anywhere.
 #show regex("\S{28,}"): it => it.text.clusters().map(box).join()
 
-#let picture(svg, caption, width) = stack(
-  spacing: 3pt,
-  layout(_ => {
-    let wide = image(bytes(svg), format: "svg", width: width, alt: caption)
-    if measure(wide).height <= width { wide } else { image(bytes(svg), format: "svg", height: width, alt: caption) }
-  }),
-  text(7pt, fill: soft, caption),
+#let recorded(value) = if value == "" { text(fill: soft)[Not recorded] } else { value }
+
+#let facts(pairs) = grid(
+  columns: (31mm, 1fr),
+  column-gutter: 2mm,
+  row-gutter: 6.5pt,
+  ..pairs.map(((name, value)) => (text(fill: soft, name), recorded(value))).flatten(),
 )
 
-#let entry(item, number, width) = block(breakable: item.note.len() > 600, below: 12pt, grid(
-  columns: (1fr, width, width),
-  gutter: 4mm,
-  {
-    text(10.5pt, weight: "bold")[#number #item.heading]
-    if item.note != "" { block(above: 8pt, item.note) }
-    block(above: 8pt, text(8pt, fill: soft)[#item.place \ #item.origin])
+// As large as fits the width, and four fifths of it in height.
+#let picture(svg, caption) = layout(room => stack(
+  spacing: 3pt,
+  if svg == none { text(fill: soft)[No picture.] } else {
+    let fitted = image.with(bytes(svg), format: "svg", alt: caption)
+    let wide = fitted(width: room.width)
+    if measure(wide).height <= 0.8 * room.width { wide } else { fitted(height: 0.8 * room.width) }
   },
-  if item.picture == none { text(fill: soft)[No picture.] } else { picture(item.picture, "Original", width) },
-  if item.outlined != "" { picture(item.outlined, "With the model's outline", width) },
+  if svg != none or caption != "Original" { text(7pt, fill: soft, caption) },
 ))
 
-#text(19pt, weight: "bold")[Endoscopy report]
-#block(fill: rgb("#f2f5f8"), inset: 10pt, radius: 3pt, above: 12pt, grid(
-  columns: (1.5fr, 1fr, 1fr, 1fr),
-  gutter: 10pt,
-  ..report.details.map(((name, value)) => [
-    #text(7.5pt, fill: soft, name) \
-    #if value == "" { text(fill: soft)[Not recorded] } else { value }
-  ]),
+#let entry(item, number, width) = block(breakable: item.note.len() > 600, below: 9pt, grid(
+  columns: (auto, 1fr, width, width),
+  column-gutter: (if number == none { 0mm } else { 2mm }, 4mm, 2mm),
+  text(weight: "bold", fill: accent, number),
+  {
+    text(weight: "semibold", item.sentence)
+    if item.note != "" { block(above: 7pt, item.note) }
+    block(above: 7pt, text(7.5pt, fill: soft)[#item.place \ #item.origin])
+  },
+  picture(item.picture, "Original"),
+  if item.marked != none { picture(item.marked, "With the overlay") },
 ))
+
+#let diagram(drawing, side) = {
+  box(width: side, height: side, {
+    image(bytes(drawing.svg), format: "svg", width: side, alt: "Where the findings are")
+    for (x, y, label) in drawing.marks {
+      let pill = box(fill: accent, radius: 6pt, inset: (x: 3.5pt, y: 2.8pt), text(7.5pt, weight: "bold", fill: white, label))
+      place(top + left, dx: side * x / 100 - 15mm, dy: side * y / 100 - 2mm, box(width: 30mm, align(center, pill)))
+    }
+  })
+  block(above: 4pt, text(7pt, fill: soft, drawing.legend.join("\n")))
+}
+
+#grid(
+  columns: (1fr, auto),
+  gutter: 6mm,
+  align: horizon,
+  stack(spacing: 8pt, text(18pt, weight: "bold", report.title), if report.unit != "" { text(10pt, fill: soft, report.unit) }),
+  if report.logo != none {
+    box(width: 50mm, align(right, context {
+      let tall = image(bytes(report.logo), format: "svg", height: 13mm, alt: "Logo")
+      if measure(tall).width <= 50mm { tall } else { image(bytes(report.logo), format: "svg", width: 50mm, alt: "Logo") }
+    }))
+  },
+)
+#block(fill: rgb("#f2f5f8"), inset: 9pt, radius: 3pt, above: 10pt, grid(
+  columns: (1.6fr, 1.2fr, 1fr, 0.7fr),
+  gutter: 9pt,
+  ..report.details.map(((name, value)) => [#text(7.5pt, fill: soft, name) \ #recorded(value)]),
+))
+
+#if report.examination != () [
+  = Examination
+  #if report.diagram == none { facts(report.examination) } else {
+    grid(columns: (1fr, 46mm), gutter: 6mm, facts(report.examination), diagram(report.diagram, 44mm))
+  }
+]
 
 = Findings
 #if report.findings == () [No findings have been recorded.]
-#for (i, item) in report.findings.enumerate(start: 1) { entry(item, [#i.], 57mm) }
+#for (i, item) in report.findings.enumerate(start: 1) { entry(item, [#i.], 46mm) }
+
+#if report.specimens != () [
+  = Specimens
+  #facts(report.specimens)
+]
+
+#if report.conclusions != () [
+  = Conclusion
+  #facts(report.conclusions)
+]
+
+#if report.photos != () or report.missing_photos != () [
+  = Landmark photos
+  #grid(
+    columns: (1fr,) * 5,
+    gutter: 2.5mm,
+    ..report.photos.map(((name, svg)) => block(breakable: false, picture(svg, name))),
+  )
+  #if report.missing_photos != () { text(fill: soft)[No photo of: #report.missing_photos.join(", ").] }
+]
 
 #if report.suggestions != () [
   = Undecided suggestions of the model
   #block(sticky: true, text(fill: amber)[These were flagged for review. Nobody has confirmed them: they are not findings.])
-  #for item in report.suggestions { entry(item, none, 42mm) }
+  #for item in report.suggestions { entry(item, none, 38mm) }
 ]
 
 = What was analysed and viewed
-#list(..report.coverage)
+#text(8pt, list(..report.coverage))
+
+#block(breakable: false, above: 15pt)[
+  = Signature
+  #for line in report.signatures { block(line) }
+  #if not report.is_signed { text(fill: amber)[This is a draft. It has not been signed as it stands.] }
+]

@@ -1,51 +1,43 @@
-"""What the doctor can do to a study. Each edit names the records before and after it, so each can be undone."""
+"""An edit names the records before and after it, so each can be undone."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import Any
 
-from glinet_desktop.analysis.events import Event
-from glinet_desktop.analysis.results import FrameScore
-from glinet_desktop.study.records import Decision, Details, Finding, Record
+from glinet_desktop.study.records import Details, Finding, Record
 
 
 @dataclass(frozen=True)
 class Edit:
-    name: str
-    before: tuple[Record, ...]
-    after: tuple[Record, ...]
+    before: tuple[Record, ...] = ()
+    after: tuple[Record, ...] = ()
+    spell: str = ""
+    """Edits in a row with the same spell, such as the keystrokes in one field, are undone and audited as one."""
+
+    @classmethod
+    def of(cls, before: Iterable[Record | None], after: Iterable[Record | None]) -> "Edit":
+        """Of two records with one id, the later counts."""
+        return cls(*(tuple({record.id: record for record in side if record}.values()) for side in (before, after)))
+
+    @classmethod
+    def joined(cls, edits: Iterable["Edit"]) -> "Edit":
+        edits = list(edits)
+        return cls.of((r for edit in edits for r in edit.before), (r for edit in edits for r in edit.after))
 
     def inverse(self) -> "Edit":
-        return Edit(self.name, self.after, self.before)
+        return Edit(self.after, self.before)
+
+    def continues(self, earlier: "Edit") -> bool:
+        return bool(self.spell) and self.spell == earlier.spell and self.before == earlier.after
 
 
-def confirm(source: int, event: Event, model: str, shown: FrameScore, earlier: Decision | None) -> Edit:
-    finding = Finding(source, shown.number, shown.time, event.label)
-    return Edit("confirm", _present(earlier), (finding, Decision(source, event, model, finding.id)))
+def change(record: Record, **fields: Any) -> Edit:
+    return Edit(
+        (record,), (replace(record, **fields),), spell=" ".join(fields) if {"note", "stop"} & set(fields) else ""
+    )
 
 
-def dismiss(source: int, event: Event, model: str, earlier: Decision | None, finding: Finding | None) -> Edit:
-    return Edit("not a lesion", _present(earlier, finding), (Decision(source, event, model, None),))
-
-
-def flag(source: int, frame: int, time: float) -> Edit:
-    return Edit("flag", (), (Finding(source, frame, time),))
-
-
-def remove(finding: Finding, decision: Decision | None) -> Edit:
-    """The event that it came from is undecided again."""
-    return Edit("remove finding", _present(finding, decision), ())
-
-
-def relabel(finding: Finding, term: str) -> Edit:
-    return Edit("relabel", (finding,), (replace(finding, term=term),))
-
-
-def write_note(finding: Finding, note: str) -> Edit:
-    return Edit("note", (finding,), (replace(finding, note=note),))
-
-
-def describe(before: Details, after: Details) -> Edit:
-    return Edit("details", (before,), (after,))
-
-
-def _present(*records: Record | None) -> tuple[Record, ...]:
-    return tuple(record for record in records if record)
+def fill_in(record: Details | Finding, name: str, value: str) -> Edit:
+    """Record a field's value; a blank one makes it "not recorded"."""
+    values = {key: text for key, text in (record.values | {name: value}).items() if text.strip()}
+    return replace(change(record, values=values), spell=name)

@@ -1,4 +1,4 @@
-"""A study keeps a copy of each finding's frame, so that its report survives a moved recording."""
+"""A study keeps a copy of each frame that was decided on, drawn on or photographed: they survive a moved recording."""
 
 import io
 from contextlib import closing
@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from glinet.errors import FileError
 from glinet.stills import Picture
-from glinet_desktop.study.records import StudySource
+from glinet_desktop.media.reader import Reader
+from glinet_desktop.study.records import Decision, Photo, StudySource
 from glinet_desktop.study.store import Store
 from glinet_desktop.study.study import Study
 
@@ -31,18 +31,14 @@ def from_png(encoded: bytes) -> Picture:
     return np.asarray(Image.open(io.BytesIO(encoded), formats=["PNG"]))
 
 
-def read_frame(study: Path, source: StudySource, frame: int) -> Picture:
-    """From the source, or from the study's copy if the source has gone. Any thread may call this."""
-    try:
-        with source.file.open() as opened:
-            return opened.frame(frame).picture
-    except FileError:
-        with closing(Store(study)) as store:
-            if copy := store.picture(source.id, frame):
-                return from_png(copy)
-        raise
+def read_frame(study: Path, source: StudySource, frame: int, reader: Reader) -> Picture:
+    """The study's copy if it has one, else from the source. Any thread may call this, with a reader of its own."""
+    with closing(Store(study)) as store:
+        copy = store.picture(source.id, frame)
+    return from_png(copy) if copy else reader.source(source.file).frame(frame).picture
 
 
 def missing_copies(study: Study) -> list[tuple[StudySource, int]]:
-    wanted = {(finding.source, finding.frame) for finding in study.findings}
-    return [(study.sources[source], frame) for source, frame in sorted(wanted - study.store.pictured_frames())]
+    moments = [*(d.at for d in study.all(Decision)), *(photo.at for photo in study.all(Photo))]
+    wanted = {at[:2] for at in moments + [shape.at for finding in study.findings for shape in finding.shapes]}
+    return [(study.source(source), frame) for source, frame in sorted(wanted - study.store.pictured_frames())]

@@ -1,30 +1,23 @@
 """A study's SQLite file. Every write is one transaction: it is on disk, or it raised."""
 
-import dataclasses
 import json
 import sqlite3
-import zlib
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from datetime import datetime
-from functools import wraps
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, TypeVar
-
-import numpy as np
+from typing import Any, TypeVar
 
 from glinet.errors import FileError
-from glinet.field import Field
 from glinet.files import replacing
 from glinet.modelfile import ModelCard
-from glinet.prediction import Attention, Judgement, View
-from glinet_desktop.analysis.events import Event
+from glinet.prediction import Judgement, View
 from glinet_desktop.analysis.results import Coverage, FrameResult, FrameScore
+from glinet_desktop.analysis.scores import Scores, as_row
 from glinet_desktop.media.discovery import SourceFile
-from glinet_desktop.media.identity import Identity
-from glinet_desktop.study.records import Decision, Details, Finding, Record, StudySource
+from glinet_desktop.study import encoding
+from glinet_desktop.study.encoding import from_json, to_json
+from glinet_desktop.study.records import AuditEntry, Record, StudySource
 
-P = ParamSpec("P")
 T = TypeVar("T")
 
 SUFFIX = ".glinet"
@@ -34,50 +27,51 @@ _SCHEMA = f"""
 PRAGMA application_id = {int.from_bytes(_APPLICATION_ID)};
 PRAGMA user_version = {SCHEMA_VERSION};
 BEGIN;
+CREATE TABLE facts (name TEXT PRIMARY KEY, body TEXT NOT NULL);
 CREATE TABLE records (id TEXT PRIMARY KEY, kind TEXT NOT NULL, body TEXT NOT NULL);
-CREATE TABLE sources (id INTEGER PRIMARY KEY, file TEXT NOT NULL, coverage TEXT NOT NULL, viewed BLOB NOT NULL);
-CREATE TABLE models (id INTEGER PRIMARY KEY, sha256 TEXT UNIQUE NOT NULL, card TEXT NOT NULL, used INTEGER NOT NULL);
-CREATE TABLE scores (model, source, frame, time, lesion, suspicion, view, scores, PRIMARY KEY (model, source, frame))
-    WITHOUT ROWID;
-CREATE TABLE maps (model, source, frame, geometry, attention, PRIMARY KEY (model, source, frame));
+CREATE TABLE audit (id INTEGER PRIMARY KEY AUTOINCREMENT, time, reviewer, action, model);
+CREATE TABLE sources (place INTEGER PRIMARY KEY, source INTEGER UNIQUE NOT NULL, file, coverage, viewed);
+CREATE TABLE models (sha256 TEXT PRIMARY KEY, card TEXT NOT NULL, used INTEGER NOT NULL);
+CREATE TABLE scores (source, model, frame, time, lesion, suspicion, view, sharpness, colour,
+    PRIMARY KEY (source, model, frame)) WITHOUT ROWID;
+CREATE TABLE maps (source, model, frame, class_scores, geometry, attention, PRIMARY KEY (source, model, frame));
 CREATE TABLE pictures (source, frame, png, PRIMARY KEY (source, frame));
 COMMIT;
 """
-_MODEL = "(SELECT id FROM models WHERE sha256 = ?)"
+_BY_SOURCE = "scores", "maps", "pictures"
+_SCORE = "frame, time, lesion, suspicion, view, sharpness, colour"
+_JUDGED = f"class_scores, {_SCORE} FROM scores JOIN maps USING (source, model, frame) WHERE source = ? AND model = ?"
+_MODEL_KEY = 16  # characters of the checksum
+
+
+def read_header(path: Path) -> bytes | None:
+    """A study's first bytes, which change with every write. None for any other file."""
+    try:
+        if not path.is_file():
+            return None
+        with path.open("rb", buffering=0) as file:
+            header = file.read(72)
+    except OSError:
+        return None
+    return header if header[68:] == _APPLICATION_ID else None
 
 
 def is_study(path: Path) -> bool:
-    try:
-        if not path.is_file():
-            return False
-        with path.open("rb") as file:
-            return file.read(72)[68:] == _APPLICATION_ID
-    except OSError:
-        return False
+    return read_header(path) is not None
 
 
 def create_study(path: Path) -> None:
-    with replacing(path) as scratch:
-        connection = sqlite3.connect(scratch)
-        try:
-            connection.executescript(_SCHEMA)
-        except sqlite3.Error as error:
-            raise FileError(path, f"cannot be written ({error})") from error
-        finally:
-            connection.close()
+    with _new_file(path) as connection:
+        connection.executescript(_SCHEMA)
 
 
-def _decoding(read: Callable[Concatenate["Store", P], T]) -> Callable[Concatenate["Store", P], T]:
-    """SQLite checks its own structure, but not the values in it."""
-
-    @wraps(read)
-    def checked(store: "Store", /, *args: P.args, **kwargs: P.kwargs) -> T:
-        try:
-            return read(store, *args, **kwargs)
-        except (ValueError, TypeError, LookupError, zlib.error) as error:
-            raise FileError(store.path, "the study is damaged") from error
-
-    return checked
+@contextmanager
+def _new_file(path: Path) -> Iterator[sqlite3.Connection]:
+    try:
+        with replacing(path) as scratch, closing(sqlite3.connect(scratch)) as connection:
+            yield connection
+    except sqlite3.Error as error:
+        raise FileError(path, f"cannot be written ({error})") from error
 
 
 class Store:
@@ -88,7 +82,7 @@ class Store:
         if not is_study(path):
             raise FileError(path, "is not a GLI-Net study" if path.exists() else "does not exist")
         with self._failing("cannot be opened"):
-            self._db = sqlite3.connect(path)
+            self._db = sqlite3.connect(f"{path.absolute().as_uri()}?mode=rw", uri=True)
             (version,) = self._db.execute("PRAGMA user_version").fetchone()
             self._db.execute("PRAGMA secure_delete = ON")
         if version > SCHEMA_VERSION:
@@ -98,84 +92,133 @@ class Store:
     def close(self) -> None:
         self._db.close()
 
-    @_decoding
+    def copy_to(self, path: Path) -> None:
+        with _new_file(path) as connection:
+            self._db.backup(connection)
+
+    def revision(self) -> int:
+        """Rises with every audited change, whichever window made it."""
+        with self._reading("SELECT ifnull(max(id), 0) FROM audit") as rows:
+            return rows[0][0]
+
+    def fact(self, name: str, kind: type[T]) -> T | None:
+        with self._reading("SELECT body FROM facts WHERE name = ?", name) as rows:
+            return from_json(rows[0][0], kind) if rows else None
+
     def records(self) -> list[Record]:
-        return [_record(kind, json.loads(body)) for kind, body in self._rows("SELECT kind, body FROM records")]
+        with self._reading("SELECT kind, body FROM records") as rows:
+            return [from_json(body, encoding.RECORD_KINDS[kind]) for kind, body in rows]
 
-    @_decoding
+    def audit(self) -> list[AuditEntry]:
+        with self._reading("SELECT time, reviewer, action, model FROM audit ORDER BY id") as rows:
+            return [AuditEntry(*row) for row in rows]
+
     def sources(self) -> list[StudySource]:
-        return [
-            StudySource(key, _file(json.loads(file)), Coverage(*json.loads(coverage)), viewed=_unpacked(viewed))
-            for key, file, coverage, viewed in self._rows("SELECT id, file, coverage, viewed FROM sources ORDER BY id")
-        ]
+        with self._reading("SELECT file, coverage, viewed FROM sources ORDER BY place") as rows:
+            return [
+                StudySource(from_json(file, SourceFile), Coverage(*json.loads(coverage)), encoding.unpack_frames(seen))
+                for file, coverage, seen in rows
+            ]
 
-    @_decoding
     def models(self) -> list[ModelCard]:
         """Every model that has analysed the study, the latest last."""
-        return [ModelCard.from_json(card) for (card,) in self._rows("SELECT card FROM models ORDER BY used")]
+        with self._reading("SELECT card FROM models ORDER BY used") as rows:
+            return [ModelCard.from_json(card) for (card,) in rows]
 
-    @_decoding
-    def scores(self, model: str) -> list[tuple[int, FrameScore]]:
-        query = f"SELECT source, frame, time, lesion, suspicion, view, scores FROM scores WHERE model = {_MODEL}"
-        return [
-            (source, FrameScore(frame, time, Judgement(json.loads(scores), lesion, suspicion, View(view))))
-            for source, frame, time, lesion, suspicion, view, scores in self._rows(f"{query} ORDER BY 1, 2", model)
-        ]
+    def scores(self, model: str, source: int) -> Scores:
+        query = f"SELECT {_SCORE} FROM scores WHERE source = ? AND model = ? ORDER BY frame"
+        with self._reading(query, source, model[:_MODEL_KEY]) as rows:
+            return Scores.from_rows(rows)
 
-    @_decoding
-    def attention(self, model: str, source: int, frame: int) -> Attention | None:
-        query = f"SELECT geometry, attention FROM maps WHERE model = {_MODEL} AND source = ? AND frame = ?"
-        for geometry, packed in self._rows(query, model, source, frame):
-            shape, field, (x, y) = json.loads(geometry)
-            return Attention(np.frombuffer(zlib.decompress(packed), np.uint8).reshape(shape), Field(*field), (x, y))
-        return None
+    def result(self, model: str, source: int, frame: int) -> FrameResult | None:
+        key = source, model[:_MODEL_KEY], frame
+        with self._reading(f"SELECT geometry, attention, {_JUDGED} AND frame = ?", *key) as rows:
+            return FrameResult(_score(*rows[0][2:]), encoding.unpack_attention(*rows[0][:2])) if rows else None
+
+    def frame_scores(self, model: str, source: int) -> list[FrameScore]:
+        """With the class scores, which `scores` leaves out."""
+        with self._reading(f"SELECT {_JUDGED} ORDER BY frame", source, model[:_MODEL_KEY]) as rows:
+            return [_score(*row) for row in rows]
 
     def picture(self, source: int, frame: int) -> bytes | None:
-        rows = self._rows("SELECT png FROM pictures WHERE source = ? AND frame = ?", source, frame)
-        return rows[0][0] if rows else None
+        with self._reading("SELECT png FROM pictures WHERE source = ? AND frame = ?", source, frame) as rows:
+            return rows[0][0] if rows else None
 
     def pictured_frames(self) -> set[tuple[int, int]]:
-        return set(self._rows("SELECT source, frame FROM pictures"))
+        with self._reading("SELECT source, frame FROM pictures") as rows:
+            return set(rows)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """The `put` and `delete` methods are called inside this."""
+        """The methods below are called inside this. It keeps other writers out from its start."""
         with self._failing("could not be saved"), self._db:
+            self._db.execute("BEGIN IMMEDIATE")
             yield
 
+    def put_fact(self, name: str, value: object) -> None:
+        self._db.execute("REPLACE INTO facts VALUES (?, ?)", (name, to_json(value)))
+
     def put_record(self, record: Record) -> None:
-        row = record.id, type(record).__name__.lower(), _json(record)
+        row = record.id, type(record).__name__.lower(), to_json(record)
         self._db.execute("REPLACE INTO records VALUES (?, ?, ?)", row)
 
     def delete_record(self, record: Record) -> None:
         self._db.execute("DELETE FROM records WHERE id = ?", (record.id,))
 
-    def put_source(self, source: StudySource) -> None:
-        row = source.id, _json(source.file), json.dumps(source.coverage), _packed(source.viewed)
-        self._db.execute("REPLACE INTO sources VALUES (?, ?, ?, ?)", row)
+    def put_audit(self, entry: AuditEntry, replaces: int | None = None) -> None:
+        self._db.execute("DELETE FROM audit WHERE id = ?", (replaces,))
+        self._db.execute("INSERT INTO audit VALUES (NULL, ?, ?, ?, ?)", entry)
 
-    def put_model(self, card: ModelCard) -> None:
+    def put_source(self, source: StudySource) -> None:
         self._db.execute(
-            "INSERT INTO models (sha256, card, used) VALUES (?, ?, (SELECT ifnull(max(used), 0) + 1 FROM models)) "
-            "ON CONFLICT (sha256) DO UPDATE SET used = excluded.used",
-            (card.sha256, card.to_json()),
+            "INSERT INTO sources VALUES (NULL, ?1, ?2, ?3, ?4) "
+            "ON CONFLICT (source) DO UPDATE SET file = ?2, coverage = ?3, viewed = ?4",
+            (source.id, to_json(source.file), json.dumps(source.coverage), encoding.pack_frames(source.viewed)),
         )
 
+    def viewed(self, source: int) -> set[int]:
+        with self._reading("SELECT viewed FROM sources WHERE source = ?", source) as rows:
+            return encoding.unpack_frames(rows[0][0])
+
+    def copy_source(self, source: StudySource, origin: "Store") -> None:
+        """With its scores, maps and pictures, and the models that made them."""
+        self.put_source(source)
+        cards = origin._db.execute("SELECT sha256, card FROM models ORDER BY used")
+        self._db.executemany("INSERT OR IGNORE INTO models VALUES (?, ?, 0)", cards)
+        for table in _BY_SOURCE:
+            rows = origin._db.execute(f"SELECT * FROM {table} WHERE source = ?", (source.id,))
+            self._db.executemany(f"REPLACE INTO {table} VALUES ({', '.join('?' * len(rows.description))})", rows)
+
+    def delete_source(self, source: StudySource) -> None:
+        for table in ("sources", *_BY_SOURCE):
+            self._db.execute(f"DELETE FROM {table} WHERE source = ?", (source.id,))
+
+    def put_model(self, card: ModelCard) -> None:
+        latest = "(SELECT ifnull(max(used), 0) + 1 FROM models)"
+        self._db.execute(f"REPLACE INTO models VALUES (?, ?, {latest})", (card.sha256, card.to_json()))
+
     def put_results(self, model: str, source: int, results: Iterable[FrameResult]) -> None:
-        for (frame, time, judgement), attention in results:
-            key = model, source, frame
-            score = time, judgement.lesion, judgement.suspicion, judgement.view.value, json.dumps(judgement.scores)
-            self._db.execute(f"REPLACE INTO scores VALUES ({_MODEL}, ?, ?, ?, ?, ?, ?, ?)", key + score)
-            geometry = json.dumps([attention.values.shape, attention.field, attention.peak])
-            packed = zlib.compress(attention.values.tobytes())
-            self._db.execute(f"REPLACE INTO maps VALUES ({_MODEL}, ?, ?, ?, ?)", (*key, geometry, packed))
+        key = source, model[:_MODEL_KEY]
+        for score, attention in results:
+            self._db.execute("REPLACE INTO scores VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", key + as_row(score))
+            row = score.number, json.dumps(score.judgement.scores), *encoding.pack_attention(attention)
+            self._db.execute("REPLACE INTO maps VALUES (?, ?, ?, ?, ?, ?)", key + row)
 
     def put_picture(self, source: int, frame: int, png: bytes) -> None:
-        self._db.execute("REPLACE INTO pictures VALUES (?, ?, ?)", (source, frame, png))
+        """Unless the source has been moved to another study meanwhile."""
+        self._db.execute(
+            "REPLACE INTO pictures SELECT source, ?, ? FROM sources WHERE source = ?", (frame, png, source)
+        )
 
-    def _rows(self, query: str, *values: object) -> list[Any]:
+    @contextmanager
+    def _reading(self, query: str, *values: object) -> Iterator[list[Any]]:
+        """SQLite checks its own structure, but not the values in it."""
         with self._failing("cannot be read"):
-            return self._db.execute(query, values).fetchall()
+            rows = self._db.execute(query, values).fetchall()
+        try:
+            yield rows
+        except encoding.DAMAGE as error:
+            raise FileError(self.path, "the study is damaged") from error
 
     @contextmanager
     def _failing(self, what: str) -> Iterator[None]:
@@ -185,37 +228,5 @@ class Store:
             raise FileError(self.path, f"the study {what} ({error})") from error
 
 
-def _json(record: Record | SourceFile) -> str:
-    def plain(value: Any) -> object:
-        if dataclasses.is_dataclass(value):
-            return vars(value)
-        return str(value.absolute() if isinstance(value, Path) else value)
-
-    return json.dumps(record, default=plain)
-
-
-def _record(kind: str, body: dict[str, Any]) -> Record:
-    if kind == "details":
-        return Details(Identity(**body.pop("identity")), **body)
-    return Decision(event=Event(**body.pop("event")), **body) if kind == "decision" else Finding(**body)
-
-
-def _file(body: dict[str, Any]) -> SourceFile:
-    return SourceFile(
-        paths=tuple(map(Path, body["paths"])),
-        fingerprints=tuple(body["fingerprints"]),
-        is_video=body["is_video"],
-        identity=Identity(**body["identity"]),
-        captured=datetime.fromisoformat(body["captured"]) if body["captured"] else None,
-        place=tuple(body["place"]),
-        filing=tuple(map(tuple, body["filing"])),
-    )
-
-
-def _packed(frames: set[int]) -> bytes:
-    """One bit a frame."""
-    return np.packbits(np.bincount(list(frames))).tobytes() if frames else b""
-
-
-def _unpacked(bits: bytes) -> set[int]:
-    return set(np.unpackbits(np.frombuffer(bits, np.uint8)).nonzero()[0].tolist()) if bits else set()
+def _score(scores: str, frame: int, time: float, lesion: str, suspicion: float, view: str, *look: Any) -> FrameScore:
+    return FrameScore(frame, time, Judgement(json.loads(scores), lesion, suspicion, View(view), *look))

@@ -1,148 +1,244 @@
-"""An open study. Memory changes only after the file has, so what is shown is what is saved."""
+"""An open study. What it shows is what its file holds: a write that fails is taken back."""
 
-import bisect
+import os
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
 from glinet.errors import FileError, printable
 from glinet.modelfile import ModelCard
-from glinet.prediction import Attention
-from glinet_desktop.analysis.results import Coverage, FrameResult, FrameScore
-from glinet_desktop.media.discovery import SourceFile
-from glinet_desktop.media.identity import Identity
+from glinet_desktop.analysis.results import Coverage, FrameResult
+from glinet_desktop.analysis.scores import NO_SCORES, Scores
+from glinet_desktop.study import audit
 from glinet_desktop.study.edits import Edit
-from glinet_desktop.study.records import Decision, Details, Finding, StudySource
+from glinet_desktop.study.records import (
+    AuditEntry,
+    Details,
+    Finding,
+    Moment,
+    Record,
+    Seal,
+    Sensitivity,
+    StudySource,
+)
 from glinet_desktop.study.store import Store
+from glinet_desktop.study.summary import Summary, analysed_share
+from glinet_desktop.study.wording import clock
+
+R = TypeVar("R", bound=Record)
+
+
+class RefusedError(FileError):
+    """The study is sound and saved, but does not take this change."""
 
 
 class Study:
-    def __init__(self, path: Path, *, with_scores: bool = True) -> None:
+    def __init__(self, path: Path, reviewer: str = "") -> None:
         self.path, self.store = path, Store(path)
-        self._records = {record.id: record for record in self.store.records()}
-        self.sources = self.store.sources()
-        self.models = {card.sha256: card for card in self.store.models()}
-        self.model = next(reversed(self.models.values()), None)
+        self.reviewer = reviewer or audit.login_name()
+        self.is_read_only = not all(os.access(part, os.W_OK) for part in (path, path.resolve().parent))
         self.done: list[Edit] = []
         self.undone: list[Edit] = []
+        self.outside_changes = 0
+        """How often another window's changes were taken in."""
+        self.model: ModelCard | None = None
+        self._by_id: dict[int, StudySource] = {}
         self._unsaved: dict[StudySource, dict[int, FrameResult]] = defaultdict(dict)
-        if with_scores:
-            self._load_scores()
+        self._audited: tuple[int, Edit] | None = None
+        self._load()
+
+    def all(self, kind: type[R]) -> list[R]:
+        return [record for record in self.records.values() if isinstance(record, kind)]
 
     @property
     def details(self) -> Details:
-        details = self._records.get(Details.id)
-        return details if isinstance(details, Details) else Details()
+        return self._one(Details)
+
+    @property
+    def sensitivity(self) -> Sensitivity:
+        return self._one(Sensitivity)
 
     @property
     def findings(self) -> list[Finding]:
-        findings = (record for record in self._records.values() if isinstance(record, Finding))
-        return sorted(findings, key=lambda finding: (finding.source, finding.frame, finding.id))
+        return sorted(self.all(Finding), key=lambda finding: (*self.order(finding.at), finding.id))
 
     @property
-    def decisions(self) -> list[Decision]:
-        return [record for record in self._records.values() if isinstance(record, Decision)]
+    def is_signed(self) -> bool:
+        return bool(self.seals) and self.seals[-1].kind == "signature"
+
+    @property
+    def is_frozen(self) -> bool:
+        return self.is_signed or self.is_read_only
+
+    @property
+    def threshold(self) -> float:
+        return self.sensitivity.threshold(self.model.threshold) if self.model else 1.0
+
+    @property
+    def revision(self) -> int:
+        return self._revision
 
     @property
     def name(self) -> str:
         identity = self.details.identity
         if identity.name or identity.patient_id or not self.sources:
             return identity.name or identity.patient_id
-        file = self.sources[0].file
-        return (
-            file.name if len(self.sources) == 1 else f"{printable(file.path.parent.name)} ({len(self.sources):,} files)"
-        )
+        file, count = self.sources[0].file, len(self.sources)
+        return file.name if count == 1 else f"{printable(file.path.parent.name)} ({count:,} files)"
 
-    def add_files(self, files: Iterable[SourceFile]) -> list[FileError]:
-        """Add new files and note where known ones now lie. Returns those refused as another patient's."""
-        known = {source.file.fingerprints: source for source in self.sources}
-        details, refused = self.details, []
-        # A typed name may be spelt otherwise than in the files, so only the files' names are compared.
-        patients = {replace(details.identity, name=""), *(source.file.identity for source in self.sources)}
-        with self.store.transaction():
-            for file in files:
-                if source := known.get(file.fingerprints):
-                    source.file = file
-                    if source.coverage.status == "failed":
-                        source.coverage = Coverage("waiting")
-                elif any(file.identity.contradicts(patient) for patient in patients):
-                    refused.append(
-                        FileError(file.path, "belongs to another patient, so it was not added to this study")
-                    )
-                    continue
-                else:
-                    source = known[file.fingerprints] = StudySource(len(known), file)
-                    if file.identity not in patients:
-                        patients.add(file.identity)
-                        details = replace(details, identity=_filled(details.identity, file.identity))
-                self.store.put_source(source)
-            self.store.put_record(details)
-        self.sources, self._records[details.id] = list(known.values()), details
-        return refused
+    def source(self, key: int) -> StudySource:
+        return self._by_id[key]
+
+    def order(self, moment: Moment) -> tuple[int, int]:
+        return self.source(moment.source).place, moment.frame
+
+    def where(self, moment: Moment) -> str:
+        source = self.source(moment.source)
+        parts = [f"at {clock(moment.time, tenths=True)}"] * (not source.is_still)
+        return " ".join(parts + [f"in {source.file.name}"] * (source.is_still or len(self.sources) > 1))
+
+    def result(self, source: StudySource, frame: int, model: str = "") -> FrameResult | None:
+        """By the model with this checksum; by default the present one."""
+        if not self.model:
+            return None
+        if model in ("", self.model.sha256) and (result := self._unsaved.get(source, {}).get(frame)):
+            return result
+        return self.store.result(model or self.model.sha256, source.id, frame)
+
+    def unanalysed(self) -> list[StudySource]:
+        """Failed sources are tried again: a disc may be back in its drive."""
+        return [] if self.is_frozen else [s for s in self.sources if s.coverage.status in ("waiting", "failed")]
 
     def apply(self, edit: Edit) -> None:
-        self._commit(edit)
-        if self.done and edit.name == self.done[-1].name == "note" and edit.before == self.done[-1].after:
-            edit = replace(edit, before=self.done.pop().before)  # a spell of typing is undone as one
+        with self.changing():
+            self.write(edit)
+            self._audit_edit(edit)
+        if self.done and edit.continues(self.done[-1]):
+            edit = replace(edit, before=self.done.pop().before)
         self.done.append(edit)
         self.undone.clear()
 
     def undo(self) -> None:
-        self._commit(self.done[-1].inverse())
+        self._replay("Undo", self.done[-1].inverse())
         self.undone.append(self.done.pop())
 
     def redo(self) -> None:
-        self._commit(self.undone[-1])
+        self._replay("Redo", self.undone[-1])
         self.done.append(self.undone.pop())
 
     def use_model(self, card: ModelCard) -> None:
         """Show and record this model's scores from now on. Findings, and other models' scores, stay."""
-        if self.model and self.model.sha256 == card.sha256:
+        if self.is_frozen or (self.model and self.model.sha256 == card.sha256):
             return
         self.save_progress()
-        with self.store.transaction():
+        with self.changing():
             self.store.put_model(card)
-        self.model = self.models[card.sha256] = card
-        self._load_scores()
-
-    def unanalysed(self) -> list[StudySource]:
-        """Failed sources are tried again: a disc may be back in its drive."""
-        return [source for source in self.sources if source.coverage.status in ("waiting", "failed")]
+            self.model = self.models[card.sha256] = card
+            self.log("Analysis began")
+            self._load_scores(self.sources)
 
     def record(self, source: StudySource, results: Sequence[FrameResult], coverage: Coverage) -> None:
-        """Take in results. Like `mark_viewed`, this reaches the file with the next `save_progress`."""
+        """Take in results. Like `mark_viewed`, this reaches the file with the next write or `save_progress`."""
+        if self.is_frozen or self._by_id.get(source.id) is not source:
+            return
         if coverage.frame_count:
             source.coverage = coverage
         else:
             source.coverage = source.coverage._replace(status=coverage.status, message=coverage.message)
-        scored = source.scores[-1].number if source.scores else -1
-        results = [result for result in results if result.score.number > scored]
-        source.scores += [result.score for result in results]
+        results = [result for result in results if result.score.number >= source.scores.end]
+        source.scores += Scores.of(result.score for result in results)
         self._unsaved[source] |= {result.score.number: result for result in results}
 
     def mark_viewed(self, source: StudySource, frames: Iterable[int]) -> None:
-        if new := set(frames) - source.viewed:
+        if not self.is_frozen and source.id in self._by_id and (new := set(frames) - source.viewed):
             source.viewed |= new
             self._unsaved.setdefault(source, {})
 
     def save_progress(self) -> None:
-        with self.store.transaction():
-            for source, results in self._unsaved.items():
-                self.store.put_source(source)
-                if self.model:
-                    self.store.put_results(self.model.sha256, source.id, results.values())
-        self._unsaved.clear()
+        """Afterwards file and memory agree."""
+        self.refresh()
+        if self._unsaved:
+            with self.writing():
+                pass
 
-    def score(self, source: StudySource, frame: int) -> FrameScore | None:
-        place = bisect.bisect_left(source.scores, frame, key=lambda score: score.number)
-        return next((score for score in source.scores[place : place + 1] if score.number == frame), None)
+    def refresh(self) -> None:
+        """Take in what another window has changed."""
+        if self.store.revision() != self._revision:
+            self._load()
+            self.outside_changes += 1
 
-    def attention(self, source: StudySource, frame: int) -> Attention | None:
-        if result := self._unsaved.get(source, {}).get(frame):
-            return result.attention
-        return self.store.attention(self.model.sha256, source.id, frame) if self.model else None
+    def check_changeable(self) -> None:
+        if self.is_read_only:
+            raise RefusedError(self.path, "the study or its folder is read-only, so nothing can be saved")
+        if self.is_signed:
+            raise RefusedError(self.path, "the study is signed; amend it to make a change")
+
+    @contextmanager
+    def changing(self) -> Iterator[None]:
+        """As `writing`, for what a frozen study refuses."""
+        self.refresh()
+        self.check_changeable()
+        with self.writing():
+            self.check_changeable()  # now nobody else can sign it
+            yield
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """One transaction on the file's present state. A finding must not outlive its scores, so they go with it."""
+        try:
+            with self.store.transaction():
+                self.refresh()
+                for source, results in self._unsaved.items():
+                    source.viewed |= self.store.viewed(source.id)
+                    self.store.put_source(source)
+                    if self.model:
+                        self.store.put_results(self.model.sha256, source.id, results.values())
+                yield
+                self.store.put_fact("summary", self._summary())
+            self._unsaved.clear()
+        except FileError:
+            with suppress(FileError):
+                self._load()
+            raise
+
+    def write(self, edit: Edit) -> None:
+        """Inside `writing`. It never replaces a record that the edit does not know of."""
+        expected = dict.fromkeys(record.id for record in edit.after) | {record.id: record for record in edit.before}
+        if any(self.records.get(key) != record for key, record in expected.items()):
+            raise RefusedError(self.path, "that was changed in another window meanwhile, so your change was not made")
+        for record in edit.before:
+            self.store.delete_record(record)
+            del self.records[record.id]
+        for record in edit.after:
+            self.store.put_record(record)
+            self.records[record.id] = record
+        self.seals = sorted(self.all(Seal), key=lambda seal: seal.number)
+
+    def log(self, action: str, *, replaces_last: bool = False) -> None:
+        """Inside `writing`: add to the audit trail."""
+        entry = AuditEntry(audit.now(), self.reviewer, action, self.model.signature if self.model else "")
+        self.store.put_audit(entry, self._revision if replaces_last else None)
+        self._revision = self.store.revision()
+
+    def load_sources(self) -> None:
+        """List the file's sources. Those known already keep what has not been saved yet."""
+        known, self.sources = self._by_id, []
+        for place, stored in enumerate(self.store.sources()):
+            source = known.get(stored.id, stored)
+            if self.is_frozen or source not in self._unsaved:
+                source.coverage, source.viewed = stored.coverage, stored.viewed
+            source.file, source.place = stored.file, place
+            self.sources.append(source)
+        self._by_id = {source.id: source for source in self.sources}
+        for source in [source for source in self._unsaved if self.is_frozen or source.id not in self._by_id]:
+            del self._unsaved[source]
+        self.models = {card.sha256: card for card in self.store.models()}
+        if not self.model or self.is_frozen or self.model.sha256 not in self.models:
+            self.model = next(reversed(self.models.values()), None)
+        self._load_scores([source for source in self.sources if source not in self._unsaved])
 
     def close(self) -> None:
         try:
@@ -156,27 +252,46 @@ class Study:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _commit(self, edit: Edit) -> None:
-        self.save_progress()  # a finding must not outlive the scores and the map that it was made from
-        with self.store.transaction():
-            for record in edit.before:
-                self.store.delete_record(record)
-            for record in edit.after:
-                self.store.put_record(record)
-        for record in edit.before:
-            self._records.pop(record.id, None)
-        self._records |= {record.id: record for record in edit.after}
+    def _one(self, kind: type[R]) -> R:
+        record = self.records[str(kind.id)]
+        assert isinstance(record, kind)
+        return record
 
-    def _load_scores(self) -> None:
-        for source in self.sources:
-            source.scores = []
-        for key, score in self.store.scores(self.model.sha256) if self.model else ():
-            self.sources[key].scores.append(score)
-        for source in self.sources:
-            if source.coverage.status != "failed" and len(source.scores) < source.coverage.frame_count:
+    def _replay(self, name: str, edit: Edit) -> None:
+        with self.changing():
+            self.write(edit)
+            self.log(f"{name}. {audit.describe(edit, self.where)}")
+
+    def _audit_edit(self, edit: Edit) -> None:
+        spell = self._audited and self._audited[0] == self._revision and edit.continues(self._audited[1])
+        if self._audited and spell:
+            edit = replace(edit, before=self._audited[1].before)
+        self.log(audit.describe(edit, self.where), replaces_last=bool(spell))
+        self._audited = self._revision, edit
+
+    def _load(self) -> None:
+        self._revision = self.store.revision()
+        self.records: dict[str, Record] = {r.id: r for r in (Details(), Sensitivity(), *self.store.records())}
+        self.seals = sorted(self.all(Seal), key=lambda seal: seal.number)
+        self.load_sources()
+
+    def _load_scores(self, sources: Iterable[StudySource]) -> None:
+        for source in sources:
+            source.scores = self.store.scores(self.model.sha256, source.id) if self.model else NO_SCORES
+            is_whole = len(source.scores) >= source.coverage.frame_count
+            if not (is_whole or self.is_frozen or source.coverage.status == "failed"):
                 source.coverage = source.coverage._replace(status="waiting")
 
-
-def _filled(identity: Identity, other: Identity) -> Identity:
-    """Fill in what is blank."""
-    return replace(other, **{name: value for name, value in vars(identity).items() if value})
+    def _summary(self) -> Summary:
+        identity, is_begun = self.details.identity, len(self.records) > 2 or self.details.values
+        return Summary(
+            self.name,
+            identity.patient_id,
+            identity.date,
+            identity.procedure,
+            state="signed" if self.is_signed else "in review" if is_begun else "new",
+            findings=len(self.all(Finding)),
+            analysed=analysed_share(self.sources),
+            awaits_analysis=any(source.coverage.status == "waiting" for source in self.unanalysed()),
+            changed=audit.now(),
+        )

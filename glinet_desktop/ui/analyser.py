@@ -10,6 +10,7 @@ from glinet.errors import FileError
 from glinet.modelfile import ModelCard
 from glinet_desktop.analysis.results import Coverage, FrameResult
 from glinet_desktop.study.study import Study
+from glinet_desktop.study.summary import analysed_share
 from glinet_desktop.ui.analysis_worker import AnalysisWorker, Job
 
 
@@ -35,6 +36,8 @@ class Analyser(QObject):
         self.card: ModelCard | None = None
         self.device_name = ""
         self.downloaded = 0.0
+        self.is_wanted = False
+        """Whether studies that are not open wait for the model."""
         self._study: Study | None = None
         self._jobs: set[Job] = set()
         self._started, self._frames_since = 0.0, 0
@@ -46,13 +49,7 @@ class Analyser(QObject):
 
     @property
     def progress(self) -> float:
-        """The mean of the sources' shares."""
-        sources = self._study.sources if self._study else []
-        shares = [
-            len(source.scores) / max(source.coverage.frame_count, 1) if source.coverage.status == "waiting" else 1
-            for source in sources
-        ]
-        return sum(shares) / max(len(shares), 1)
+        return analysed_share(self._study.sources if self._study else [])
 
     @property
     def frames_per_second(self) -> float:
@@ -63,23 +60,24 @@ class Analyser(QObject):
         self._study = study
         self._queue([])
         if self.card or self.state is State.UNAVAILABLE:
-            self._enter(State.IDLE)
+            self._enter(State.FINISHED if self.card and not study else State.IDLE)
 
     def start(self) -> None:
         """Analyse whatever is left, loading the model first if need be."""
-        if not self._study or self.state in (State.LOADING, State.DOWNLOADING):
+        if self.state in (State.LOADING, State.DOWNLOADING):
             return
         if not self.card:
             self._enter(State.LOADING)
             self.worker.start()
             return
         try:
-            self._study.use_model(self.card)
+            if self._study:
+                self._study.use_model(self.card)
         except FileError as error:
             self.problem.emit(str(error))
             self._enter(State.CANCELLED)
             return
-        self._queue([Job(source.id, source.file, list(source.scores)) for source in self._study.unanalysed()])
+        self._queue([Job.of(source) for source in (self._study.unanalysed() if self._study else ())])
         self._started, self._frames_since = time.monotonic(), 0
         self.recorded.emit()
         self._enter(State.RUNNING if self._jobs else State.FINISHED)
@@ -108,13 +106,13 @@ class Analyser(QObject):
         self.card = None
         self._queue([])
         self._enter(State.UNAVAILABLE)
-        if self._study:
+        if self._study or self.is_wanted:
             self.problem.emit(f"{message} You can still view, flag frames and export a report.")
 
     def _on_analysed(self, job: Job, results: list[FrameResult], coverage: Coverage, is_last: bool) -> None:
         if job not in self._jobs or not self._study:
             return
-        self._study.record(self._study.sources[job.source], results, coverage)
+        self._study.record(job.source, results, coverage)
         self._frames_since += len(results)
         self.recorded.emit()
         if is_last:

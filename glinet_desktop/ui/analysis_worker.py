@@ -2,7 +2,7 @@
 
 import threading
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,8 +13,9 @@ from glinet.errors import GlinetError
 from glinet.field import Field
 from glinet.modelfile import SHIPPED_MODEL, read_card
 from glinet_desktop.analysis.pipeline import Analysis, cut_frame
-from glinet_desktop.analysis.results import FrameScore
+from glinet_desktop.analysis.scores import Scores
 from glinet_desktop.media.discovery import SourceFile
+from glinet_desktop.study.records import StudySource
 from glinet_desktop.ui.decoder import Decoded
 
 if TYPE_CHECKING:
@@ -23,9 +24,14 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    source: int
+    source: StudySource
+    """For the UI thread only; the worker has the other two."""
     file: SourceFile
-    earlier: Sequence[FrameScore]
+    earlier: Scores
+
+    @classmethod
+    def of(cls, source: StudySource) -> "Job":
+        return cls(source, source.file, source.scores)
 
 
 class AnalysisWorker(QObject):

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from glinet.errors import GlinetError
 from glinet_desktop import APP_NAME
+from glinet_desktop.ui.error_log import report_errors
 from glinet_desktop.ui.main_window import MainWindow
 from glinet_desktop.ui.theme import apply_theme
 
@@ -24,6 +25,7 @@ def run(
     app.setApplicationName(APP_NAME)
     apply_theme(app)
     window = MainWindow(model, device)
+    report_errors(window)
     window.show()
     if demo:
         window.opener.open_demo()

@@ -5,7 +5,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame
 
 from glinet_desktop.ui.dialogs import show_text
-from glinet_desktop.ui.widgets import button, label, row
+from glinet_desktop.ui.widgets import announce, button, label, row
 
 
 class Banner(QFrame):
@@ -33,6 +33,7 @@ class Banner(QFrame):
         self.text.setText(f"{message}  (and {earlier:,} more)" if earlier else message)
         self._all.setVisible(bool(earlier or details))
         self.show()
+        announce(self, message)
 
     def clear(self) -> None:
         self.messages.clear()

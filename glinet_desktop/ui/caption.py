@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QSlider
 
-from glinet_desktop.study.vocabulary import VIEWS, nothing_suggested, title
+from glinet_desktop.study.wording import VIEWS, nothing_suggested, title
 from glinet_desktop.ui.actions import Actions
 from glinet_desktop.ui.screen import Screen
 from glinet_desktop.ui.viewer import OPACITY
@@ -14,6 +14,7 @@ class Caption(QFrame):
     def __init__(self, screen: Screen, actions: Actions) -> None:
         super().__init__()
         self._screen, self._overlay = screen, actions["overlay"]
+        self._hint = ""
         self.suggestion, self.remark = label(style="alarm", elide=True), label(style="soft", elide=True)
         self.opacity = QSlider(Qt.Orientation.Horizontal)
         self.opacity.setRange(10, 100)
@@ -22,17 +23,26 @@ class Caption(QFrame):
         self.opacity.setAccessibleName("Overlay opacity")
         self.opacity.setFixedWidth(90)
         self.opacity.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        controls = button(actions["overlay"]), button(actions["heat_map"]), self.opacity, button(actions["fit"])
-        layout = row(column(self.suggestion, self.remark, spacing=0), *controls, margins=(12, 4))
+        actions["heat_map"].setIconText("Heat map")
+        tools = [button(actions[name]) for name in ("photo", "mark", "box", "arrow", "overlay", "heat_map")]
+        controls = *tools, self.opacity, *(button(actions[name]) for name in ("side_by_side", "fit", "full_screen"))
+        layout = row(column(self.suggestion, self.remark, spacing=0), *controls, margins=(10, 4), spacing=2)
         layout.setStretch(0, 1)
         self.setLayout(layout)
         screen.changed.connect(self._refresh)
         self._overlay.toggled.connect(self._refresh)
 
+    def set_hint(self, hint: str) -> None:
+        """While there is one, it takes the place of the model's word."""
+        self._hint = hint
+        self._refresh()
+
     def _refresh(self) -> None:
         screen = self._screen
         suggestion = remark = ""
-        if not self._overlay.isChecked():
+        if self._hint:
+            remark = self._hint
+        elif not self._overlay.isChecked():
             remark = "The overlay is hidden"
         elif screen.prediction and screen.study and screen.study.model:
             judgement = screen.prediction.judgement
@@ -43,7 +53,7 @@ class Caption(QFrame):
             if view := VIEWS[judgement.view]:
                 suggestion, remark = (text and f"{text} · {view}" for text in (suggestion, remark))
         elif screen.decoded:
-            remark = "Not analysed yet"
+            remark = "Not analysed" if screen.study and screen.study.is_frozen else "Not analysed yet"
         self.suggestion.setText(suggestion)
         self.remark.setText(remark)
         self.suggestion.setVisible(bool(suggestion))

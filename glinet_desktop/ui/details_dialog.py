@@ -3,12 +3,11 @@
 from dataclasses import replace
 from datetime import date
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
 
 from glinet_desktop.study.records import Details
-from glinet_desktop.study.vocabulary import PROCEDURES
-from glinet_desktop.ui.widgets import column, label
+from glinet_desktop.ui.dialogs import Dialog
+from glinet_desktop.ui.widgets import label
 
 _CAPTIONS = {
     "name": "Patient",
@@ -19,29 +18,23 @@ _CAPTIONS = {
     "date": "Date",
     "endoscopist": "Endoscopist",
 }
-_CHOICES = {"sex": ["F", "M", "O"], "procedure": PROCEDURES}
 _DATES = ("birth_date", "date")
 
 
-class DetailsDialog(QDialog):
-    def __init__(self, parent: QWidget, details: Details) -> None:
-        super().__init__(parent)
+class DetailsDialog(Dialog):
+    def __init__(self, parent: QWidget, details: Details, procedures: list[str]) -> None:
+        super().__init__(parent, "Patient and procedure", "Save")
         self.details = details
-        self.setWindowTitle("Patient and procedure")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setMinimumWidth(440)
         self.fields: dict[str, QLineEdit] = {}
         form = QFormLayout(verticalSpacing=8)
         values = vars(details.identity) | {"endoscopist": details.endoscopist}
+        choices = {"sex": ["F", "M", "O"], "procedure": procedures}
         for name, caption in _CAPTIONS.items():
             field = self.fields[name] = QLineEdit(maxLength=200, placeholderText="YYYY-MM-DD" if name in _DATES else "")
-            form.addRow(caption, _with_choices(field, _CHOICES[name]) if name in _CHOICES else field)
+            form.addRow(caption, _with_choices(field, choices[name]) if name in choices else field)
             field.setText(values[name])
         self.complaint = label(style="alarm", wrap=True)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        self.setLayout(column(form, self.complaint, buttons, margins=(20, 16)))
+        self.show_with(form, self.complaint)
 
     def accept(self) -> None:
         values = {name: field.text().strip() for name, field in self.fields.items()}
@@ -53,7 +46,7 @@ class DetailsDialog(QDialog):
                 self.fields[name].setFocus()
                 return
         endoscopist = values.pop("endoscopist")
-        self.details = Details(replace(self.details.identity, **values), endoscopist)
+        self.details = replace(self.details, identity=replace(self.details.identity, **values), endoscopist=endoscopist)
         super().accept()
 
 

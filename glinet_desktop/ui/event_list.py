@@ -4,11 +4,13 @@ from PySide6.QtCore import QRect, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from glinet_desktop.study.agenda import Item
-from glinet_desktop.study.vocabulary import clock, title
+from glinet_desktop.study.vocabulary import SITE
+from glinet_desktop.study.wording import clock, title
 from glinet_desktop.ui.review import Review
 from glinet_desktop.ui.row_list import RowList
 from glinet_desktop.ui.theme import colour
 from glinet_desktop.ui.thumbnails import Thumbnails
+from glinet_desktop.ui.widgets import announce
 
 
 def item_colour(item: Item) -> QColor:
@@ -21,7 +23,7 @@ class EventList(RowList[Item]):
     def __init__(self, review: Review, thumbnails: Thumbnails) -> None:
         super().__init__("Events and findings", row_height=66)
         self._review, self._thumbnails = review, thumbnails
-        self._selected: tuple[object, ...] | None = None
+        self._selected: str | None = None
         review.changed.connect(lambda: self.set_rows(review.items))
         review.current_changed.connect(self._follow)
         thumbnails.arrived.connect(self.viewport().update)
@@ -54,6 +56,8 @@ class EventList(RowList[Item]):
         key = current.key if current else None
         place = next((place for place, item in enumerate(self.rows) if item is current), None)
         self.select(place, reveal=key != self._selected)
+        if current and key != self._selected and not self._review.screen.player.is_playing:
+            announce(self, self.describe(current))
         self._selected = key
 
 
@@ -63,11 +67,12 @@ def _lines(item: Item) -> tuple[str, str, str]:
     if item.source.is_still:
         where = item.source.file.name
     else:
-        where = f"{clock(event.start)}–{clock(event.end)}" if event else clock(finding.time if finding else 0)
+        where = f"{clock(event.start)}–{clock(event.end)}" if event else clock(item.at.time)
     if event:
         where = f"Score {event.suspicion:.2f} · {where}"
     if finding:
-        return title(finding.term), where, " · ".join(filter(None, ["Confirmed" if event else "Flagged", finding.note]))
+        state = "Seen again" if item.is_repeat else "Confirmed" if event else "Flagged"
+        return title(finding.term), where, " · ".join(filter(None, [state, finding.values.get(SITE), finding.note]))
     assert event
     state = "Not a lesion" if item.decision else "Brief or poor view" if event.minor else "To review"
     return f"{title(event.label)}?", where, state

@@ -1,37 +1,33 @@
-"""The top line: whose study this is, and the way in and out."""
+"""The top line: the pages, and whose study this is."""
 
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame, QMenu, QToolButton
+from PySide6.QtWidgets import QFrame
 
-from glinet_desktop.study import edits
 from glinet_desktop.ui.actions import Actions
-from glinet_desktop.ui.details_dialog import DetailsDialog
-from glinet_desktop.ui.opener import Opener
 from glinet_desktop.ui.review import Review
-from glinet_desktop.ui.theme import icon
-from glinet_desktop.ui.welcome import study_line
-from glinet_desktop.ui.widgets import button, column, label, row
+from glinet_desktop.ui.widgets import STRETCH, button, column, label, panel, row
+
+PAGES = "studies_page", "review_page", "report_page"
 
 
 class Header(QFrame):
-    def __init__(self, review: Review, opener: Opener, actions: Actions) -> None:
+    def __init__(self, review: Review, actions: Actions) -> None:
         super().__init__()
         self.setObjectName("header")
-        self._review, self._opener = review, opener
+        self.setFixedHeight(48)
+        self._review = review
         self.name, self.facts = label(style="title", elide=True), label(style="soft", elide=True)
-        self.studies = QMenu(self)
-        self.studies.aboutToShow.connect(self._list_studies)
-        switch = button(QAction(icon("studies"), "Studies", self), "framed")
-        switch.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        switch.setMenu(self.studies)
+        self.state = label(style="signed")
         actions["details"].setIconText("Patient")
-        actions["open"].setIconText("Open")
-        buttons = [button(actions[name], "framed") for name in ("details", "open", "export")]
-        layout = row(switch, column(self.name, self.facts, spacing=0), *buttons, margins=(12, 5), spacing=10)
-        layout.setStretch(1, 1)
+        self._sign, self._amend = (button(actions[name], "framed") for name in ("sign", "amend"))
+        buttons = button(actions["undo"]), button(actions["redo"]), button(actions["details"], "framed")
+        who = row(column(self.name, self.facts, spacing=0), self.state, *buttons, self._sign, self._amend, spacing=8)
+        who.setStretch(0, 1)
+        self.study_part = panel(who)
+        tabs = row(*(button(actions[name], "tab") for name in PAGES), spacing=0)
+        layout = row(tabs, self.study_part, STRETCH, margins=(10, 2), spacing=24)
+        layout.setStretch(1, 1000)
         self.setLayout(layout)
         review.changed.connect(self._refresh)
-        actions["details"].triggered.connect(self._edit_details)
 
     def _refresh(self) -> None:
         if study := self._review.study:
@@ -44,18 +40,8 @@ class Header(QFrame):
             ]
             self.name.setText(study.name)
             self.facts.setText(" · ".join(filter(None, facts)) or "Patient and procedure not recorded")
-
-    def _list_studies(self) -> None:
-        self.studies.clear()
-        for summary in self._opener.studies():
-            action = self.studies.addAction(study_line(summary).replace("&", "&&"))
-            action.setCheckable(True)
-            action.setChecked(self._review.study is not None and summary.path == self._review.study.path)
-            action.triggered.connect(lambda _=False, path=summary.path: self._review.open(path))
-
-    def _edit_details(self) -> None:
-        if study := self._review.study:
-            dialog = DetailsDialog(self, study.details)
-            self._review.study_changed.connect(dialog.reject)  # they must not land on another patient
-            dialog.accepted.connect(lambda: self._review.apply(edits.describe(study.details, dialog.details)))
-            dialog.open()
+            seal = study.seals[-1] if study.seals else None
+            signed = f"Signed by {seal.reviewer[:40]}, {seal.time[:10]}" if seal and study.is_signed else ""
+            self.state.setText(signed or ("Being amended" if seal else ""))
+            self._sign.setVisible(not study.is_signed)
+            self._amend.setVisible(study.is_signed)

@@ -9,107 +9,108 @@ from natsort import os_sorted
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from glinet.errors import GlinetError
 from glinet_desktop.media.discovery import SourceFile
 from glinet_desktop.study.intake import Intake, take_in
-from glinet_desktop.study.library import Library, Summary
-from glinet_desktop.study.vocabulary import counted
+from glinet_desktop.study.library import Library
+from glinet_desktop.study.membership import add_files, relink
+from glinet_desktop.study.study import Study
+from glinet_desktop.study.wording import counted
 from glinet_desktop.ui.actions import Actions
+from glinet_desktop.ui.dialogs import ask_path
+from glinet_desktop.ui.errands import Errands
 from glinet_desktop.ui.review import Review
-from glinet_desktop.ui.tasks import Tasks
-
-_RECENT = 15
 
 
 class Opener(QObject):
-    busy = Signal(str)
-    """What is being done; blank when it is over."""
-    message = Signal(str, list)
+    filed = Signal()
+    """The library has other studies."""
 
-    def __init__(self, window: QWidget, library: Library, review: Review, actions: Actions) -> None:
+    def __init__(self, window: QWidget, library: Library, review: Review, errands: Errands, actions: Actions) -> None:
         super().__init__(window)
-        self._window, self._library, self._review = window, library, review
-        self._tasks = Tasks(self, "opener")
-        self._just_opened: list[Path] = []
-        actions["open"].triggered.connect(lambda: self.open(self._ask("Open videos, pictures, DICOM files or a study")))
-        actions["join"].triggered.connect(lambda: self.open(self._ask("Choose all parts of the recording"), join=True))
-        actions["add"].triggered.connect(lambda: self.add(self._ask("Add files of this patient")))
-        actions["open_folder"].triggered.connect(self._open_folder)
-        actions["demo"].triggered.connect(self.open_demo)
+        self._window, self._library, self._review, self._errands = window, library, review, errands
+        commands: dict[str, Callable[[], object]] = {
+            "open": lambda: self.open(self._ask("Open videos, pictures, DICOM files or a study")),
+            "join": lambda: self.open(self._ask("Choose all parts of the recording"), join=True),
+            "add": lambda: self.add(self._ask("Add files of this patient")),
+            "open_folder": lambda: ask_path(window, "Open a folder or a disc", lambda p: self.open([p]), folder=True),
+            "relink": lambda: ask_path(window, "Where are the files now?", self.relink, folder=True),
+            "import": lambda: ask_path(window, "Import a study file", self.take_copy, folder=False),
+            "demo": self.open_demo,
+        }
+        for name, command in commands.items():
+            actions[name].triggered.connect(lambda _=False, command=command: command())
 
     def open(self, paths: Sequence[Path], *, join: bool = False) -> None:
         def file_in_library() -> Intake:
             intake = take_in(paths, join=join, on_file=self._counter())
+            self._library.list_too(intake.studies)
             studies, refused = self._library.file(intake.groups)
             intake.studies += studies
             intake.failed += refused
             return intake
 
         if paths:
-            self._run("Opening…", file_in_library, self._show_first)
+            self._run("Opening", file_in_library, self.show_first)
 
     def open_demo(self) -> None:
-        self._run("Drawing the synthetic demo…", lambda: Intake(studies=[self._library.demo()]), self._show_first)
+        self._run("Drawing the synthetic demo", lambda: Intake(studies=[self._library.demo()]), self.show_first)
+
+    def take_copy(self, path: Path) -> None:
+        self._run("Importing", lambda: Intake(studies=[self._library.take_copy(path)]), self.show_first)
 
     def add(self, paths: Sequence[Path]) -> None:
-        if paths and (study := self._review.study):
-            self._run("Adding…", partial(take_in, paths, on_file=self._counter()), partial(self._add_to, study.path))
+        def add_to(study: Study, intake: Intake) -> None:
+            intake.failed += add_files(study, intake.files)
 
-    def studies(self) -> list[Summary]:
-        """All that were just opened, and the recent ones."""
-        return self._library.recent(_RECENT, also=self._just_opened)
+        self._with_files("Adding", paths, add_to)
 
-    def close(self) -> None:
-        self._tasks.close()
+    def relink(self, folder: Path) -> None:
+        def point_at(study: Study, intake: Intake) -> None:
+            found = relink(study, intake.files)
+            missing = [str(path) for source in study.sources for path in source.file.paths if not path.exists()]
+            intake.failed, intake.skipped = [], []  # of other files in that folder
+            still = f" {counted(len(missing), 'file')} still missing." if missing else ""
+            self._errands.say(f"Found {counted(found, 'moved file')}.{still}", missing)
+
+        self._with_files("Searching", [folder], point_at)
+
+    def show_first(self, intake: Intake) -> None:
+        self.filed.emit()
+        if intake.studies:
+            self._review.open(intake.studies[0].absolute())
+        if len(intake.studies) > 1:
+            found = f"These files may be of different patients, so they make {len(intake.studies)} studies."
+            self._errands.say(f"{found} The others are under Studies, and are analysed in the background.")
 
     def _ask(self, question: str) -> list[Path]:
         return [Path(name) for name in os_sorted(QFileDialog.getOpenFileNames(self._window, question)[0])]
-
-    def _open_folder(self) -> None:
-        if name := QFileDialog.getExistingDirectory(self._window, "Open a folder or a disc"):
-            self.open([Path(name)])
 
     def _counter(self) -> Callable[[SourceFile], None]:
         files = count(1)
 
         def on_file(_: SourceFile) -> None:
-            if self._tasks.closed:
-                raise GlinetError("The window was closed.")
-            if (found := next(files)) % 200 == 0:
-                self.busy.emit(f"Opening… {found:,} files so far")
+            if (found := next(files)) % 50 == 0:
+                self._errands.progress("Looking at files", found, 0)
 
         return on_file
 
+    def _with_files(self, activity: str, paths: Sequence[Path], change: Callable[[Study, Intake], None]) -> None:
+        """Examine them, then change the study if it is still open."""
+        study = self._review.study
+
+        def then(intake: Intake) -> None:
+            if study and study is self._review.study and self._review.save(partial(change, study, intake)):
+                self._review.sources_changed()
+
+        if paths and study:
+            self._run(activity, partial(take_in, paths, on_file=self._counter()), then)
+
     def _run(self, activity: str, work: Callable[[], Intake], then: Callable[[Intake], None]) -> None:
         def done(intake: Intake) -> None:
-            self.busy.emit("")
             then(intake)
-            if intake.skipped:
-                skipped = [str(error) for error in intake.skipped]
-                self.message.emit(f"Skipped {counted(len(skipped), 'file')} without pictures.", skipped)
+            if skipped := [str(error) for error in intake.skipped]:
+                self._errands.say(f"Skipped {counted(len(skipped), 'file')} without pictures.", skipped)
             for error in intake.failed:
-                self.message.emit(str(error), [])
+                self._errands.say(error)
 
-        def failed(error: GlinetError) -> None:
-            self.busy.emit("")
-            self.message.emit(str(error), [])
-
-        self.busy.emit(activity)
-        self._tasks.run(work, done, failed)
-
-    def _show_first(self, intake: Intake) -> None:
-        if intake.studies:
-            self._just_opened = intake.studies
-            self._review.open(intake.studies[0])
-        if len(intake.studies) > 1:
-            found = f"These files may be of different patients, so they make {len(intake.studies)} studies."
-            self.message.emit(f"{found} The others are under Studies.", [])
-
-    def _add_to(self, path: Path, intake: Intake) -> None:
-        study = self._review.study
-        if (
-            study
-            and study.path == path
-            and self._review.save(lambda: intake.failed.extend(study.add_files(intake.files)))
-        ):
-            self._review.sources_changed()
+        self._errands.run(activity, work, done)

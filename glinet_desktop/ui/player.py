@@ -1,5 +1,6 @@
 """Which frame is on screen, and when the next is due."""
 
+import sys
 import time
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
@@ -27,6 +28,11 @@ class Player(QObject):
         self.times = FrameTimes()
         self.is_playing = False
         self.speed = 1.0
+        self.direction = 1
+        """-1 plays in reverse."""
+        self.route: list[range] | None = None
+        """The stretches to play; None for all."""
+        self.loops = False
         self.index = 0
         """Where the player is or is heading; `current` may lag."""
         self._request: Request | None = None
@@ -51,6 +57,7 @@ class Player(QObject):
 
     def open(self, file: SourceFile, index: int = 0, *, play: bool = False) -> None:
         self.current, self.times, self.index, self._clock = None, FrameTimes(), index, None
+        self.direction = 1
         self._retry_timer.stop()
         self._set_playing(play)
         self._ask(Request(file, index))
@@ -77,25 +84,43 @@ class Player(QObject):
         if self.times:
             self.seek_time(self.times.seconds[self.index] + seconds)
 
-    def play(self) -> None:
+    def play(self, direction: int = 1) -> None:
+        """Forward from the very end, it starts again."""
+        self.direction, stretches = direction, self._stretches()
+        is_over = direction > 0 and stretches and not self._stretch_for(self.index + 1)
         self._set_playing(True)
-        self.seek(0 if self.at_end else self.index)
+        self.seek(stretches[0].start if is_over else self.index)
+
+    def loop(self, stretch: range) -> None:
+        """From the frame on screen, which is in it, until paused."""
+        self.route, self.loops, self.direction = [stretch], True, 1
+        self._set_playing(True)
+        self.seek(self.index)
 
     def pause(self) -> None:
         if self.is_playing:
-            self._set_playing(False)
             self._timer.stop()
             if self.has_arrived and self.current:
                 self._request = self.current.request  # the frame that was fetched ahead is not wanted
+        self._set_playing(False)
 
     def change_speed(self, steps: int) -> None:
-        self.speed = SPEEDS[min(max(SPEEDS.index(self.speed) + steps, 0), len(SPEEDS) - 1)]
+        self.set_speed(SPEEDS[min(max(SPEEDS.index(self.speed) + steps, 0), len(SPEEDS) - 1)])
+
+    def set_speed(self, speed: float) -> None:
+        self.speed = speed
         self._clock = None
         self.state_changed.emit()
 
-    def stop(self) -> None:
+    def close(self) -> None:
+        """Show nothing, whatever is still on its way."""
         self._timer.stop()
-        self._request = None
+        self._retry_timer.stop()
+        self._request = self.current = None
+        self._set_playing(False)
+
+    def stop(self) -> None:
+        self.close()
         self._decoder.stop()
 
     def _set_playing(self, playing: bool) -> None:
@@ -113,7 +138,8 @@ class Player(QObject):
                 self._show(decoded)  # while scrubbing, a late picture is better than none
             return
         self._upcoming = decoded
-        wait = (decoded.frame.time - self._video_time()) / self.speed if self.is_playing and self._clock else 0
+        ahead = (decoded.frame.time - self._video_time()) * self.direction
+        wait = ahead / self.speed if self.is_playing and self._clock else 0
         if wait > _LONGEST_WAIT:
             wait, self._clock = _LONGEST_WAIT, None
         if wait > 0:
@@ -136,19 +162,36 @@ class Player(QObject):
 
     def _advance(self, after: Request) -> None:
         """Fetch the next frame, or a later one if decoding has fallen behind the clock."""
-        if self.times.complete.is_set() and after.index >= len(self.times) - 1:
+        step, way = after.index + self.direction, self.direction
+        stretch = self._stretch_for(step) or (self._stretches()[::way][0] if self.loops else None)
+        if not stretch:
             self._set_playing(False)
             self.ended.emit()
+        elif step in stretch:
+            due = self.times.index_at(self._video_time()) if self._clock else step
+            wanted = min(max(step, due), stretch[-1]) if way > 0 else max(min(step, due), stretch[0])
+            self._ask(Request(after.file, wanted))
         else:
-            self._ask(Request(after.file, max(after.index + 1, self.times.index_at(self._video_time()))))
+            self._clock = None
+            self._ask(Request(after.file, stretch[::way][0]))
+
+    def _stretches(self) -> list[range]:
+        whole = range(len(self.times) if self.times.complete.is_set() else sys.maxsize)
+        return [whole] if self.route is None else self.route
+
+    def _stretch_for(self, index: int) -> range | None:
+        """The one that has this frame, or else the next in the direction of play."""
+        way = self.direction
+        return next((s for s in self._stretches()[::way] if s and (s[::way][-1] - index) * way >= 0), None)
 
     def _video_time(self) -> float:
-        return self._clock[1] + (time.monotonic() - self._clock[0]) * self.speed if self._clock else 0.0
+        moment, seconds = self._clock or (time.monotonic(), 0.0)
+        return seconds + (time.monotonic() - moment) * self.speed * self.direction
 
     def _fail(self, request: Request, error: FileError) -> None:
         if request is not self._request:
             return
-        if self.is_playing and self.times:
+        if self.is_playing and self.times and not self.loops:
             self._advance(request)  # past a damaged frame
         else:
             self._set_playing(False)

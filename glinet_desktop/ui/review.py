@@ -1,4 +1,4 @@
-"""The doctor's work on the open study: what there is to decide, and each decision as it is made."""
+"""The open study: what there is to decide, which of it is on screen, and each change as it is saved."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,32 +7,44 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from glinet.errors import FileError
-from glinet_desktop.analysis.results import FrameScore
-from glinet_desktop.study import edits
 from glinet_desktop.study.agenda import Item, agenda
-from glinet_desktop.study.study import Study
+from glinet_desktop.study.edits import Edit
+from glinet_desktop.study.records import Moment, Shape, StudySource
+from glinet_desktop.study.routes import around
+from glinet_desktop.study.study import RefusedError, Study
+from glinet_desktop.study.vocabulary import PACKAGED, Procedure, read_vocabulary
 from glinet_desktop.ui.analyser import State
 from glinet_desktop.ui.copies import Copies
 from glinet_desktop.ui.screen import Screen
 
 
 class Review(QObject):
+    opened = Signal()
+    """Another study is open, or none."""
     study_changed = Signal()
-    """Another study is open, or this one has other sources."""
+    """That, or this one has other sources, or another window has changed it."""
     changed = Signal()
     """The records, the results or the agenda."""
     current_changed = Signal()
+    viewed = Signal()
+    """More frames may have been."""
+    arrived = Signal()
+    """The doctor has gone to an item."""
     problem = Signal(str)
 
-    def __init__(self, parent: QObject, screen: Screen) -> None:
+    def __init__(self, parent: QObject, screen: Screen, reviewer: str) -> None:
         super().__init__(parent)
-        self.screen = screen
+        self.screen, self.reviewer = screen, reviewer
+        self.vocabulary = read_vocabulary(PACKAGED)
         self.items: list[Item] = []
         self.current: Item | None = None
         """The item whose frames are on screen. Keys act on it alone, so nothing is decided unseen."""
+        self.selected: list[StudySource] = []
+        """The pictures selected in the grid, if there are several. Keys act on these instead."""
         self.is_saved = True
-        self._chosen: tuple[object, ...] | None = None
-        self._stale = False
+        self._chosen: str | None = None
+        self._stale = self._by_score = False
+        self._outside_changes = 0
         self._copies = Copies(self)
         self._copies.problem.connect(self.problem)
         self._timer = QTimer(self, interval=500)
@@ -47,11 +59,20 @@ class Review(QObject):
     def study(self) -> Study | None:
         return self.screen.study
 
+    @property
+    def procedure(self) -> Procedure | None:
+        return self.vocabulary.procedure(self.study.details.identity.procedure) if self.study else None
+
+    def shapes(self) -> list[Shape]:
+        """Those drawn on the frame on screen."""
+        at, finding = self.screen.moment, self.current and self.current.finding
+        return [shape for shape in finding.shapes if shape.at[:2] == at[:2]] if at and finding else []
+
     def open(self, path: Path) -> None:
         if self.study and not self.save(self.study.save_progress):
             return
         try:
-            study = Study(path)
+            study = Study(path, self.reviewer)
         except FileError as error:
             self.problem.emit(str(error))
             return
@@ -59,127 +80,137 @@ class Review(QObject):
             study.close()
             self.problem.emit(f"{path}: the study holds no pictures")
             return
-        if self.study:
-            self.save(self.study.close)
-        self.items, self._chosen = [], None
-        self.screen.set_study(study)
-        self.study_changed.emit()
-        self._refresh()
-        self._timer.start()
+        self._switch_to(study)
+        if study.is_read_only:
+            self.save(study.check_changeable)
+        self.read_vocabulary()
 
-    def sources_changed(self) -> None:
-        self.study_changed.emit()
-        self._refresh()
-        self.screen.analyser.start()
+    def close_study(self) -> None:
+        """When this returns, the window has let go of the file."""
+        self._switch_to(None)
+        self._copies.finish()
 
     def close(self) -> None:
-        self._timer.stop()
         self._copies.close()
-        if study := self.study:
-            self.screen.set_study(None)
-            self.save(study.close)
+        self._switch_to(None)
+
+    def read_vocabulary(self) -> None:
+        try:
+            self.vocabulary = read_vocabulary()
+        except FileError as error:
+            self.problem.emit(str(error))
+        self.changed.emit()
+        self.current_changed.emit()
+
+    def set_reviewer(self, name: str) -> None:
+        self.reviewer = name
+        if self.study:
+            self.study.reviewer = name
+        self.changed.emit()
+
+    def sort_by_score(self, by_score: bool) -> None:
+        self._by_score = by_score
+        self.refresh()
+
+    def sources_changed(self) -> None:
+        study, screen = self.study, self.screen
+        if not (study and study.sources):
+            self._switch_to(None)
+            return
+        self.items = []
+        source, screen.decoded = screen.source, None  # it may lie elsewhere now
+        if source and source in study.sources:
+            screen.show(source, screen.player.index)
+        else:
+            screen.show(study.sources[0])
+        self.study_changed.emit()
+        self.refresh()
+        screen.analyser.start()
 
     def save(self, write: Callable[[], object]) -> bool:
         """Run a write to the study, and say so at once if it fails."""
-        was_saved = self.is_saved
+        was_saved, is_done = self.is_saved, False
         try:
             write()
-            self.is_saved = True
+            self.is_saved = is_done = True
         except FileError as error:
-            self.is_saved = False
+            self.is_saved = was_saved and isinstance(error, RefusedError)
             self.problem.emit(str(error))
+        if self.study and self.study.outside_changes != self._outside_changes:
+            self._outside_changes = self.study.outside_changes
+            self.sources_changed()
         if was_saved != self.is_saved:
             self.changed.emit()
-        return self.is_saved
+        return is_done
 
-    def apply(self, edit: edits.Edit) -> bool:
-        done = self.study is not None and self.save(partial(self.study.apply, edit))
-        self._refresh()
-        return done
+    def apply(self, edit: Edit) -> bool:
+        is_done = self.study is not None and (edit.before == edit.after or self.save(partial(self.study.apply, edit)))
+        self.refresh()
+        return is_done
 
     def undo(self) -> None:
         if self.study and self.study.done:
-            self._revisit(self.study.done[-1], self.study.undo)
+            self._revisit(self.study.undo)
 
     def redo(self) -> None:
         if self.study and self.study.undone:
-            self._revisit(self.study.undone[-1], self.study.redo)
+            self._revisit(self.study.redo)
 
     def go_to(self, item: Item) -> None:
         self._chosen = item.key
         self.screen.show(item.source, item.frame)
         self._find_current()
+        self.arrived.emit()
+
+    def show_moment(self, at: Moment) -> None:
+        if self.study:
+            self.screen.show(self.study.source(at.source), at.frame)
 
     def go_by(self, step: int) -> None:
         """To the neighbour in the list; from between events, to the next or the last one in time."""
-        place = self.screen.source.id if self.screen.source else 0, self.screen.player.index
-        keys = [item.key for item in self.items if (item.source.id, item.frame) == place or item is self.current]
+        place = self.screen.source.place if self.screen.source else 0, self.screen.player.index
+        keys = [item.key for item in self.items if (item.source.place, item.frame) == place or item is self.current]
         if keys:
             key = self._chosen if self._chosen in keys else keys[0]
             neighbour = [item.key for item in self.items].index(key) + step
             candidates = [self.items[min(max(neighbour, 0), len(self.items) - 1)]]
+        elif self._by_score:
+            candidates = [item for item in self.items if item.is_undecided] or self.items
         else:
-            ahead = [item for item in self.items[::step] if ((item.source.id, item.frame) > place) == (step > 0)]
+            ahead = [item for item in self.items[::step] if ((item.source.place, item.frame) > place) == (step > 0)]
             candidates = sorted(ahead or self.items[::step], key=lambda item: item.is_minor)
         if candidates:
             self.go_to(candidates[0])
 
-    def confirm(self) -> None:
-        item = self.current
-        if item and item.event and not item.finding and (shown := self._frame_to_keep(item)):
-            self._decide(item, edits.confirm(item.source.id, item.event, self._model_of(item), shown, item.decision))
+    def refresh(self) -> None:
+        self._stale = False
+        self.items = agenda(self.study, by_score=self._by_score) if self.study else []
+        self._find_current(announce=False)
+        self.changed.emit()
+        self.current_changed.emit()
+        if self.study:
+            self._copies.complete(self.study, self.screen.decoded)
 
-    def dismiss(self) -> None:
-        if (item := self.current) and item.event:
-            self._decide(
-                item, edits.dismiss(item.source.id, item.event, self._model_of(item), item.decision, item.finding)
-            )
+    def _switch_to(self, study: Study | None) -> None:
+        self._timer.stop()
+        left, self.items, self.selected, self.current, self._chosen = self.study, [], [], None, None
+        self._outside_changes = 0
+        self.screen.set_study(study)
+        if left:
+            self.save(left.close)
+        self.opened.emit()
+        self.study_changed.emit()
+        self.refresh()
+        if study:
+            self._timer.start()
 
-    def flag(self) -> None:
-        self.screen.player.pause()
-        source, decoded = self.screen.source, self.screen.decoded
-        if not source or not decoded:
-            return
-        place = source, decoded.frame.index
-        if not any(item.finding and (item.source, item.frame) == place for item in self.items):
-            self.apply(edits.flag(source.id, decoded.frame.index, decoded.frame.time))
-        for item in self.items:
-            if item.finding and (item.source, item.frame) == place:
-                self.go_to(item)
-
-    def remove(self) -> None:
-        if self.current and self.current.finding:
-            self.apply(edits.remove(self.current.finding, self.current.decision))
-
-    def _frame_to_keep(self, item: Item) -> FrameScore | None:
-        """The flagged frame at which the doctor has stopped, else the event's best."""
-        assert self.study
-        assert item.event
-        stopped = self.screen.is_flagged and not self.screen.player.is_playing
-        shown = self.study.score(item.source, self.screen.player.index) if stopped else None
-        return shown or self.study.score(item.source, item.event.best)
-
-    def _model_of(self, item: Item) -> str:
-        assert self.study
-        assert self.study.model
-        return item.decision.model if item.decision else self.study.model.sha256
-
-    def _decide(self, item: Item, edit: edits.Edit) -> None:
-        self._chosen = item.key
-        if not self.apply(edit):
-            return
-        here = item.source.id, item.frames.start
-        waiting = [other for other in self.items if other.is_undecided and other.is_minor == item.is_minor]
-        later = [other for other in waiting if (other.source.id, other.frames.start) >= here]
-        self.go_to((later or waiting or [other for other in self.items if other.key == item.key])[0])
-
-    def _revisit(self, edit: edits.Edit, change: Callable[[], None]) -> None:
-        """Undo or redo, and show what that changed."""
-        self._refresh()
-        before = set(self.items)
+    def _revisit(self, change: Callable[[], None]) -> None:
+        """Undo or redo, and show the item whose decision or finding that changed."""
+        self.refresh()
+        before = {item.key: (item.decision, item.finding) for item in self.items}
         self.save(change)
-        self._refresh()
-        if changed := [item for item in self.items if item not in before and edit.name != "details"]:
+        self.refresh()
+        if changed := [i for i in self.items if before.get(i.key, (None, None)) != (i.decision, i.finding)]:
             self.go_to(changed[0])
 
     def _mark_stale(self) -> None:
@@ -189,10 +220,12 @@ class Review(QObject):
         if self.study and self.is_saved:
             self.save(self.study.save_progress)
         if self._stale:
-            self._refresh()
+            self.refresh()
+        elif self.screen.player.is_playing:
+            self.viewed.emit()
 
     def _on_analyser_state(self) -> None:
-        if self.screen.analyser.state in (State.FINISHED, State.CANCELLED):
+        if self.study and self.screen.analyser.state in (State.FINISHED, State.CANCELLED):
             self._catch_up()
             self._offer_first_event()
 
@@ -204,20 +237,13 @@ class Review(QObject):
         if waiting and played_out and self._chosen is None and self.screen.analyser.state is State.FINISHED:
             self.go_to(waiting[0])
 
-    def _refresh(self) -> None:
-        self._stale = False
-        self.items = agenda(self.study) if self.study else []
-        self._find_current(announce=False)
-        self.changed.emit()
-        self.current_changed.emit()
-        if self.study:
-            self._copies.complete(self.study, self.screen.decoded)
-
     def _find_current(self, *, announce: bool = True) -> None:
-        screen, before = self.screen, self.current
-        settled = screen.player.has_arrived or bool(screen.error)
-        here = [item for item in self.items if item.source is screen.source and screen.player.index in item.frames]
+        screen, before, index = self.screen, self.current, self.screen.player.index
+        own = [item for item in self.items if item.source is screen.source]
+        here = [item for item in own if index in item.frames]
+        if screen.player.loops or not here:  # the event that the doctor went to includes the lead of its loop
+            here = [item for item in own if item.event and item.key == self._chosen and index in around(item)]
         chosen = [item for item in here if item.key == self._chosen]
-        self.current = (chosen or here)[0] if here and settled else None
+        self.current = (chosen or here)[0] if here and (screen.player.has_arrived or screen.error) else None
         if announce and self.current is not before:
             self.current_changed.emit()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QKeyEvent, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 T = TypeVar("T")
@@ -14,16 +14,21 @@ Index = QModelIndex | QPersistentModelIndex
 class RowList(QListView, Generic[T]):
     """Subclasses say how a row looks, what it is called, and what choosing it does."""
 
-    def __init__(self, name: str, row_height: int) -> None:
+    def __init__(self, name: str, row_height: int, cell_width: int = 0) -> None:
+        """With a `cell_width` the rows wrap into a grid."""
         super().__init__()
         self.rows: Sequence[T] = ()
-        self.row_height = row_height
+        self.cell = QSize(cell_width, row_height)
+        if cell_width:
+            self.setFlow(QListView.Flow.LeftToRight)
+            self.setWrapping(True)
+            self.setResizeMode(QListView.ResizeMode.Adjust)
         self._model = _Model(self)
         self.setModel(self._model)
         self.setItemDelegate(_Delegate(self))
         self.setAccessibleName(name)
         self.setUniformItemSizes(True)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # the window's own keys move through it
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the keys with the picture
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.pressed.connect(lambda index: self.choose(self.rows[index.row()]))
@@ -37,6 +42,12 @@ class RowList(QListView, Generic[T]):
     def choose(self, row: T) -> None:
         raise NotImplementedError
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        before = self.currentIndex().row()
+        super().keyPressEvent(event)
+        if (now := self.currentIndex().row()) >= 0 and (now != before or event.key() == Qt.Key.Key_Space):
+            self.choose(self.rows[now])
+
     def set_rows(self, rows: Sequence[T]) -> None:
         if len(rows) == len(self.rows):
             self.rows = rows
@@ -46,8 +57,9 @@ class RowList(QListView, Generic[T]):
         self._model.beginResetModel()
         self.rows = rows
         self._model.endResetModel()
-        self.doItemsLayout()
-        self.verticalScrollBar().setValue(scrolled)
+        if scrolled:
+            self.doItemsLayout()
+            self.verticalScrollBar().setValue(scrolled)
 
     def select(self, place: int | None, *, reveal: bool = True) -> None:
         self.setAutoScroll(reveal)
@@ -77,7 +89,7 @@ class _Delegate(QStyledItemDelegate):
         self._view = view
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(0, self._view.row_height)
+        return self._view.cell
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         self._view.style().drawPrimitive(QStyle.PrimitiveElement.PE_PanelItemViewItem, option, painter, self._view)

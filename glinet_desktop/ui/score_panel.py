@@ -4,7 +4,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from glinet_desktop.study.vocabulary import title
+from glinet_desktop.study.wording import title
 from glinet_desktop.ui.screen import Screen
 from glinet_desktop.ui.theme import colour
 

@@ -9,7 +9,7 @@ from glinet.prediction import Prediction
 from glinet_desktop.analysis.results import Coverage
 from glinet_desktop.media.source import Frame
 from glinet_desktop.study.pictures import from_png
-from glinet_desktop.study.records import StudySource
+from glinet_desktop.study.records import Decision, Moment, Photo, StudySource
 from glinet_desktop.study.study import Study
 from glinet_desktop.ui.analyser import Analyser, State
 from glinet_desktop.ui.decoder import Decoded, Request
@@ -34,6 +34,8 @@ class Screen(QObject):
         self.prediction: Prediction | None = None
         self.error = ""
         """Why there is no picture."""
+        self.shown_sources: list[StudySource] = []
+        """Those that the arrow keys step through."""
         self._asked: Decoded | None = None
         self.player.shown.connect(self._on_shown)
         self.player.failed.connect(self._on_failed)
@@ -46,14 +48,22 @@ class Screen(QObject):
 
     @property
     def is_flagged(self) -> bool:
-        model = self.study and self.study.model
-        return bool(model and self.prediction and self.prediction.judgement.suspicion >= model.threshold)
+        return bool(self.study and self.prediction and self.prediction.judgement.suspicion >= self.study.threshold)
+
+    @property
+    def moment(self) -> Moment | None:
+        """The frame that the doctor sees."""
+        frame = self.decoded and self.decoded.frame
+        return Moment(self.source.id, frame.index, frame.time) if self.source and frame else None
 
     def set_study(self, study: Study | None) -> None:
         self.study, self.source, self.decoded, self.prediction = study, None, None, None
         self.analyser.set_study(study)
         if study:
-            self.show(study.sources[0], play=True)
+            self.show(study.sources[0], play=not study.is_signed)
+        else:
+            self.player.close()
+            self.source_changed.emit()
 
     def show(self, source: StudySource, index: int = 0, *, play: bool = False) -> None:
         if source is self.source and self.decoded:
@@ -71,8 +81,10 @@ class Screen(QObject):
         if not self.source.is_still and (self.player.times or not self.error):
             self.player.pause()
             self.player.seek(self.player.index + by)
-        elif 0 <= self.source.id + by < len(self.study.sources):
-            self.show(self.study.sources[self.source.id + by])
+        else:
+            way, place = 1 if by > 0 else -1, self.source.place
+            if ahead := [source for source in self.shown_sources[::way] if (source.place - place) * way > 0]:
+                self.show(ahead[: abs(by)][-1])
 
     def _on_shown(self) -> None:
         before, self.decoded, self.prediction = self.decoded, self.player.current, None
@@ -86,11 +98,14 @@ class Screen(QObject):
 
     def _on_failed(self, error: FileError) -> None:
         self.decoded, self.prediction, self.error = None, None, error.brief
+        if not error.path.exists():
+            self.error += "\n\nIf it has been moved, choose Study › Find moved files."
         self._wake_analyser()
         index = self.player.index
         if self.study and self.source and (copy := self.study.store.picture(self.source.id, index)):
             picture = from_png(copy)  # a finding is still shown when its recording has gone
-            time = next((f.time for f in self.study.findings if (f.source, f.frame) == (self.source.id, index)), 0)
+            kept = (*(d.at for d in self.study.all(Decision)), *(photo.at for photo in self.study.all(Photo)))
+            time = next((at.time for at in kept if at[:2] == (self.source.id, index)), 0)
             frame = Frame(index, time, lambda: picture)
             self.decoded = Decoded(Request(self.source.file, index), frame, to_image(picture), self.player.times)
             self._look_up()
@@ -103,8 +118,9 @@ class Screen(QObject):
 
     def _note_viewed(self, study: Study, source: StudySource, before: Decoded | None, now: Decoded) -> None:
         frame, times = now.frame, now.times
-        played_on = before and self.player.is_playing and 0 < frame.time - before.frame.time <= _GLIMPSE
-        study.mark_viewed(source, range(before.frame.index if before and played_on else frame.index, frame.index + 1))
+        played_on = before and self.player.is_playing and abs(frame.time - before.frame.time) <= _GLIMPSE
+        first, last = sorted((before.frame.index if before and played_on else frame.index, frame.index))
+        study.mark_viewed(source, range(first, last + 1))
         if not source.coverage.frame_count and times.complete.is_set():  # known even if the model never runs
             height, width = frame.picture.shape[:2]
             study.record(source, [], Coverage.of(source.file.path, width, height, times))
@@ -113,11 +129,11 @@ class Screen(QObject):
         """Take the stored result. If analysis has not come this far, ask for one, which is shown but not stored."""
         if not (self.study and self.source and self.decoded) or (self.prediction and self.decoded is not self._asked):
             return
-        index = self.decoded.frame.index
-        score = self.study.score(self.source, index)
-        if score and (attention := self.study.attention(self.source, index)):
-            self.prediction, self._asked = Prediction(score.judgement, attention), None
+        if result := self.study.result(self.source, self.decoded.frame.index):
+            self.prediction, self._asked = Prediction(result.score.judgement, result.attention), None
             self.changed.emit()
+        elif self.study.is_signed:
+            return  # it shows what was signed
         elif not self.player.is_playing and self.player.has_arrived and self.decoded is not self._asked:
             self._asked = self.decoded
             self.analyser.worker.preview(self.decoded)

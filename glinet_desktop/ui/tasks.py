@@ -42,6 +42,11 @@ class Tasks(QObject):
         """Have this called on the UI thread."""
         self._posted.emit(call)
 
+    def wait(self) -> None:
+        """For all that was asked so far."""
+        if not self.closed:
+            self._executor.submit(lambda: None).result()
+
     def close(self, *, finish: bool = False) -> None:
         """Wait for the running task, and with `finish` for the waiting ones. No more answers are delivered."""
         self.closed = True

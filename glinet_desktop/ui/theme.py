@@ -22,6 +22,7 @@ _COLOURS = {
     "action": "#236aa3",
     "suggestion": "#f2b544",
     "finding": "#c79bff",
+    "landmark": "#dfe5ec",
 }
 
 
@@ -42,6 +43,7 @@ def apply_theme(app: QApplication) -> None:
     palette.setColor(QPalette.ColorRole.Base, colour("window"))
     palette.setColor(QPalette.ColorRole.Highlight, colour("action"))
     palette.setColor(QPalette.ColorRole.PlaceholderText, colour("faint"))
+    palette.setColor(QPalette.ColorRole.HighlightedText, colour("text"))
     app.setPalette(palette)
     sheet = QFile(":/assets/style.qss")
     sheet.open(QFile.OpenModeFlag.ReadOnly)

@@ -1,13 +1,14 @@
 """The picture, with zoom and pan, and the attention map on the pixels that it belongs to."""
 
-from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF, QTransform, QWheelEvent
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, QTimer
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from glinet.prediction import Attention
-from glinet_desktop.analysis.overlay import OUTLINE_COLOUR, heat_map, outlines
+from glinet_desktop.analysis.overlay import DRAWN_COLOUR, OUTLINE_COLOUR, heat_map, outlines
 from glinet_desktop.ui.actions import Actions
-from glinet_desktop.ui.screen import Screen
+from glinet_desktop.ui.review import Review
+from glinet_desktop.ui.sketch import Sketch, paint_lines
 from glinet_desktop.ui.theme import colour
 from glinet_desktop.ui.widgets import to_image
 
@@ -17,8 +18,10 @@ _NOTCH = 120  # of a mouse wheel, in eighths of a degree
 
 
 class Viewer(QWidget):
-    def __init__(self, screen: Screen, actions: Actions) -> None:
+    def __init__(self, review: Review, actions: Actions) -> None:
         super().__init__()
+        screen, self._review, self._side_by_side = review.screen, review, actions["side_by_side"]
+        self.sketch = Sketch(self, self.picture_to_view, self._picture_size)
         self._screen, self._overlay, self._heat_map = screen, actions["overlay"], actions["heat_map"]
         self._opacity = OPACITY / 100
         self._zoom = 1.0
@@ -33,12 +36,13 @@ class Viewer(QWidget):
         self._overlay.setChecked(True)
         self._blank_timer = QTimer(self, singleShot=True, interval=150)
         self._blank_timer.timeout.connect(self.update)
-        for signal in (screen.changed, self._overlay.toggled, self._heat_map.toggled):
+        for signal in (screen.changed, review.changed, self._overlay.toggled, self._heat_map.toggled):
             signal.connect(self._repaint)
         screen.source_changed.connect(self.fit)
+        self._side_by_side.toggled.connect(self.fit)
         actions["fit"].triggered.connect(self.fit)
-        actions["zoom_in"].triggered.connect(lambda: self._zoom_by(1.4, QRectF(self.rect()).center()))
-        actions["zoom_out"].triggered.connect(lambda: self._zoom_by(1 / 1.4, QRectF(self.rect()).center()))
+        actions["zoom_in"].triggered.connect(lambda: self._zoom_by(1.4, self._pane().center()))
+        actions["zoom_out"].triggered.connect(lambda: self._zoom_by(1 / 1.4, self._pane().center()))
 
     def set_opacity(self, percent: int) -> None:
         self._opacity = percent / 100
@@ -53,8 +57,9 @@ class Viewer(QWidget):
         if not self._screen.decoded:
             return QTransform()
         width, height = self._screen.decoded.image.width(), self._screen.decoded.image.height()
-        scale = self._zoom * min(self.width() / width, self.height() / height)
-        transform = QTransform.fromTranslate(self.width() / 2, self.height() / 2).scale(scale, scale)
+        pane = self._pane()
+        scale = self._zoom * min(pane.width() / width, pane.height() / height)
+        transform = QTransform.fromTranslate(pane.center().x(), pane.center().y()).scale(scale, scale)
         return transform.translate(-self._centre.x() * width, -self._centre.y() * height)
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -67,27 +72,36 @@ class Viewer(QWidget):
                 painter.drawText(self.rect().adjusted(40, 0, -40, 0), flags, screen.error)
                 return
             painter.setRenderHints(QPainter.RenderHint.SmoothPixmapTransform | QPainter.RenderHint.Antialiasing)
-            painter.setTransform(self.picture_to_view())
-            painter.drawImage(0, 0, screen.decoded.image)
+            pane = self._pane()
+            for shift in (-pane.left(), 0) if pane.left() else (0,):  # side by side, the original is on the left
+                painter.setTransform(QTransform.fromTranslate(shift, 0))
+                painter.setClipRect(pane)
+                painter.setTransform(self.picture_to_view(), combine=True)
+                painter.drawImage(0, 0, screen.decoded.image)
             if screen.prediction and screen.study and screen.study.model and self._overlay.isChecked():
                 judgement, attention = screen.prediction
                 if self._heat_map.isChecked():
                     self._paint_heat_map(painter, attention)
                 elif screen.is_flagged and judgement.lesion in screen.study.model.outlined:
-                    self._paint_outlines(painter, attention)
+                    painter.setOpacity(self._opacity)
+                    closed = ([*line.tolist(), line[0].tolist()] for line in outlines(attention))
+                    paint_lines(painter, closed, OUTLINE_COLOUR)
+            painter.setOpacity(1)
+            if self._overlay.isChecked():
+                paint_lines(painter, (line for shape in self._review.shapes() for line in shape.lines()), DRAWN_COLOUR)
+            paint_lines(painter, self.sketch.lines(), DRAWN_COLOUR)
+
+    def _pane(self) -> QRectF:
+        """Where the picture with the overlay goes."""
+        return QRectF(self.rect()).adjusted(self.width() / 2 + 1 if self._side_by_side.isChecked() else 0, 0, 0, 0)
+
+    def _picture_size(self) -> QSizeF:
+        return QSizeF(self._screen.decoded.image.size()) if self._screen.decoded else QSizeF()
 
     def _paint_heat_map(self, painter: QPainter, attention: Attention) -> None:
         field = attention.field
         painter.setOpacity(0.7 * self._opacity)
         painter.drawImage(QRectF(field.left, field.top, field.width, field.height), to_image(heat_map(attention)))
-
-    def _paint_outlines(self, painter: QPainter, attention: Attention) -> None:
-        pen = QPen(QColor(OUTLINE_COLOUR), 2 * self.devicePixelRatioF())
-        pen.setCosmetic(True)
-        painter.setPen(pen)
-        painter.setOpacity(self._opacity)
-        for line in outlines(attention):
-            painter.drawPolygon(QPolygonF([QPointF(x, y) for x, y in line.tolist()]))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         turn = event.angleDelta().y()
@@ -112,6 +126,7 @@ class Viewer(QWidget):
 
     def _zoom_by(self, factor: float, anchor: QPointF) -> None:
         """The pixel under `anchor` stays there."""
+        anchor += QPointF(self._pane().left() if anchor.x() < self._pane().left() else 0, 0)
         pixel = self.picture_to_view().inverted()[0].map(anchor)
         self._zoom = min(max(self._zoom * factor, 1.0), _CLOSEST)
         self._pan(anchor - self.picture_to_view().map(pixel))
@@ -120,7 +135,7 @@ class Viewer(QWidget):
         """Move the picture, but never its edge into the view."""
         if self._screen.decoded:
             shown = self.picture_to_view().mapRect(QRectF(self._screen.decoded.image.rect()))
-            x = _within(self._centre.x() - by.x() / shown.width(), self.width() / shown.width())
+            x = _within(self._centre.x() - by.x() / shown.width(), self._pane().width() / shown.width())
             y = _within(self._centre.y() - by.y() / shown.height(), self.height() / shown.height())
             self._centre = QPointF(x, y)
         self.setCursor(Qt.CursorShape.OpenHandCursor if self._zoom > 1 else Qt.CursorShape.ArrowCursor)

@@ -1,8 +1,21 @@
 """Small parts that the panels are built from."""
 
+from itertools import pairwise
+
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QImage
-from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLabel, QLayout, QSizePolicy, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QAction, QImage
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QScrollArea,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 from superqt import QElidingLabel
 
 from glinet.stills import Picture
@@ -22,13 +35,16 @@ def label(text: str = "", style: str = "", *, wrap: bool = False, elide: bool = 
     return made
 
 
-def button(action: QAction, style: str = "") -> QToolButton:
-    """An icon alone, or with its text in the styles `framed` and `primary`."""
+def button(action: QAction, style: str = "", *, wide: bool = False) -> QToolButton:
+    """An icon alone, or with its text in a style such as `framed` or `primary`."""
     made = QToolButton()
     made.setDefaultAction(action)
     made.setObjectName(style)
     made.setIconSize(QSize(18, 18))
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.setAccessibleName(action.text())
+    if wide:
+        made.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
     if style:
         made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     return made
@@ -55,6 +71,37 @@ def _filled(
         else:
             layout.addLayout(part)
     return layout
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setWidget(content)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    return area
+
+
+def panel(layout: QLayout, style: str = "") -> QFrame:
+    made = QFrame()
+    made.setObjectName(style)
+    made.setLayout(layout)
+    return made
+
+
+def chain(*controls: QWidget) -> None:
+    """Tab goes through these in order, whenever they were made."""
+    for control, following in pairwise(controls):
+        QWidget.setTabOrder(control, following)
+
+
+def announce(widget: QWidget, text: str) -> None:
+    """Have a screen reader say this."""
+    QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(widget, text))
+
+
+def menu_text(text: str) -> str:
+    """In menus and on buttons, a lone & would mark a shortcut."""
+    return " ".join(text.split()).replace("&", "&&")
 
 
 def to_image(pixels: Picture) -> QImage:

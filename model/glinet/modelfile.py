@@ -45,6 +45,11 @@ class ModelCard:
     def lesions(self) -> tuple[str, ...]:
         return tuple(name for name in self.classes if name not in self.normal)
 
+    @property
+    def signature(self) -> str:
+        """How reports and the audit trail name it."""
+        return f"{self.name} ({self.sha256[:12]})"
+
     def to_json(self) -> str:
         return json.dumps(dataclasses.asdict(self))
 

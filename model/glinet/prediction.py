@@ -25,6 +25,10 @@ class Judgement(NamedTuple):
     suspicion: float
     """The lesion classes' scores together."""
     view: View
+    sharpness: float = 0.0
+    """The contrast of fine structure; it only ranks the frames of one recording."""
+    colour: int = 0
+    """The mucosa's mean colour, as 0xRRGGBB."""
 
     def label(self, threshold: float) -> str:
         """The class with the highest score; for a flagged picture always a lesion."""

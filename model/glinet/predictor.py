@@ -16,9 +16,9 @@ from glinet.hub import OnDownload, fetch_backbone
 from glinet.modelfile import SHIPPED_MODEL, ModelCard, read_card
 from glinet.network.adapters import merge_adapters
 from glinet.network.glinet import Glinet
-from glinet.prediction import Attention, Judgement, Prediction, View
+from glinet.prediction import Attention, Judgement, Prediction
 from glinet.stills import Picture
-from glinet.view import judge_view
+from glinet.view import Look, judge_view, measure
 
 
 class Cutout(NamedTuple):
@@ -65,10 +65,9 @@ class Predictor:
         outputs = self.run([cutout.square for cutout in cutouts])
         scores = (outputs.classes / self.card.temperature).softmax(dim=1).tolist()
         strange = (self.network.familiarity(outputs.embeddings) > 1).tolist()
-        views = [judge_view(cutout.square, is_strange=flag) for cutout, flag in zip(cutouts, strange, strict=True)]
         return [
-            Prediction(self._judgement(scores[i], views[i]), _attention(logits, cutouts[i].field))
-            for i, logits in enumerate(outputs.attention.cpu())
+            Prediction(self._judgement(scores[i], measure(square), is_strange=strange[i]), _attention(logits, field))
+            for i, (logits, (square, field)) in enumerate(zip(outputs.attention.cpu(), cutouts, strict=True))
         ]
 
     @torch.no_grad()
@@ -80,10 +79,11 @@ class Predictor:
             attention = torch.full((len(squares), 1, 1), -torch.inf)
         return Outputs(classes, attention, self.network.familiarity.embed(maps))
 
-    def _judgement(self, scores: list[float], view: View) -> Judgement:
+    def _judgement(self, scores: list[float], look: Look, *, is_strange: bool) -> Judgement:
         by_class = {name: round(score, 5) for name, score in zip(self.card.classes, scores, strict=True)}
         suspicion = round(min(sum(by_class[name] for name in self.card.lesions), 1), 5)
-        return Judgement(by_class, max(self.card.lesions, key=by_class.__getitem__), suspicion, view)
+        lesion, view = max(self.card.lesions, key=by_class.__getitem__), judge_view(look, is_strange=is_strange)
+        return Judgement(by_class, lesion, suspicion, view, look.detail, look.colour)
 
 
 def _attention(logits: Tensor, field: Field) -> Attention:

@@ -24,12 +24,12 @@ def check_size(path: Path, width: int, height: int) -> None:
         raise FileError(path, f"{width} × {height} is past the limit of {MAX_PIXELS // 10**6} megapixels")
 
 
-def read_still(path: Path) -> Picture:
+def read_still(path: Path, background: str = "black") -> Picture:
     """Return the picture upright, as 8-bit RGB."""
     try:
         with Image.open(path, formats=FORMATS) as image:
             check_size(path, *image.size)
-            return _to_rgb(ImageOps.exif_transpose(image))
+            return _to_rgb(ImageOps.exif_transpose(image), background)
     except UnidentifiedImageError:
         raise FileError(path, "is damaged, or no JPEG, PNG, BMP, TIFF or WebP picture") from None
     except Image.DecompressionBombError:
@@ -41,9 +41,9 @@ def read_still(path: Path) -> Picture:
         raise FileError(path, cause) from error
 
 
-def _to_rgb(image: Image.Image) -> Picture:
+def _to_rgb(image: Image.Image, background: str) -> Picture:
     if image.mode.startswith("I"):  # Pillow would clip 16-bit grey, not scale it
         image = Image.fromarray((np.asarray(image) >> 8).clip(0, 255).astype(np.uint8))
     if image.has_transparency_data:
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "black"), image.convert("RGBA"))
+        image = Image.alpha_composite(Image.new("RGBA", image.size, background), image.convert("RGBA"))
     return np.asarray(image.convert("RGB"))

@@ -23,12 +23,17 @@ class Look(NamedTuple):
     """The share of what is lit that is not grey."""
     detail: float
     """The contrast of fine structure."""
-    is_reddish: bool
+    colour: int
+    """The mean, as 0xRRGGBB."""
+
+    @property
+    def is_reddish(self) -> bool:
+        red, green, blue = self.colour.to_bytes(3)
+        return red > max(green, blue)
 
 
-def judge_view(square: Picture, *, is_strange: bool) -> View:
+def judge_view(look: Look, *, is_strange: bool) -> View:
     """`is_strange` says that the network has seen nothing like it, which is also true of a bad red-out."""
-    look = measure(square)
     is_poor = look.lit < _LEAST_LIT or look.detail < _LEAST_DETAIL
     if look.lit < 0.02 or (is_poor and look.is_reddish and look.tinted >= _LEAST_TINTED):
         return View.POOR
@@ -50,5 +55,5 @@ def measure(square: Picture) -> Look:
         lit=float(lit.mean()),
         tinted=float((lit & (brightest - darkest > 10)).sum() / max(lit.sum(), 1)),
         detail=float(np.quantile(contrast[inner], 0.75)) if inner.any() else 0.0,
-        is_reddish=bool(red.mean() > max(green.mean(), blue.mean())),
+        colour=int.from_bytes(round(channel.mean()) for channel in (red, green, blue)),
     )

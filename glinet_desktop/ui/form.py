@@ -1,0 +1,152 @@
+"""The vocabulary's fields as controls. Every change is passed on as it is made."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QPlainTextEdit, QSizePolicy, QToolButton, QWidget
+
+from glinet_desktop.study.vocabulary import SEPARATOR, Field, Values, complaints
+from glinet_desktop.ui.widgets import column, label, menu_text, panel
+
+MOST_CHARACTERS = 500  # of a one-line field
+
+
+class Choice(QComboBox):
+    edited = Signal(str)
+
+    def __init__(self, choices: Sequence[str] = ()) -> None:
+        super().__init__()
+        self.addItems(["", *choices])
+        self.setMaxVisibleItems(24)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # after a click, the keys still belong to the picture
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.textActivated.connect(self.edited)
+
+    def show_value(self, value: str) -> None:
+        if self.findText(value) < 0:
+            self.addItem(value)
+        self.setCurrentIndex(self.findText(value))
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 30)
+        super().showPopup()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling past a field must not change it
+
+
+class Line(QLineEdit):
+    edited = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__(maxLength=MOST_CHARACTERS)
+        self.textEdited.connect(self.edited)
+
+    def show_value(self, value: str) -> None:
+        if value.strip() != self.text().strip():
+            self.setText(value)
+
+
+class Paragraph(QPlainTextEdit):
+    edited = Signal(str)
+
+    def __init__(self, hint: str = "", height: int = 58) -> None:
+        super().__init__(placeholderText=hint, tabChangesFocus=True)
+        self.setFixedHeight(height)
+        self.textChanged.connect(lambda: self.edited.emit(self.toPlainText()))
+
+    def show_value(self, value: str) -> None:
+        if value.strip() != self.toPlainText().strip():
+            with QSignalBlocker(self):
+                self.setPlainText(value)
+
+
+class Chips(QWidget):
+    """One click switches each choice on or off."""
+
+    edited = Signal(str)
+
+    def __init__(self, choices: Sequence[str]) -> None:
+        super().__init__()
+        self.chips = {choice: QToolButton(text=menu_text(choice), checkable=True) for choice in choices}
+        self._others: list[str] = []
+        grid = QGridLayout(self, spacing=3)
+        grid.setContentsMargins(0, 0, 0, 0)
+        for place, chip in enumerate(self.chips.values()):
+            chip.setObjectName("chip")
+            chip.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            chip.clicked.connect(self._emit)
+            grid.addWidget(chip, *divmod(place, 2))
+
+    def show_value(self, value: str) -> None:
+        chosen = value.split(SEPARATOR)
+        self._others = [choice for choice in chosen if choice and choice not in self.chips]
+        for choice, chip in self.chips.items():
+            chip.setChecked(choice in chosen)
+
+    def _emit(self) -> None:
+        self.edited.emit(
+            SEPARATOR.join([*(name for name, chip in self.chips.items() if chip.isChecked()), *self._others])
+        )
+
+
+Control = Choice | Line | Paragraph | Chips
+
+
+class Form(QWidget):
+    edited = Signal(str, str)
+    """The field's name and its value."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.controls: dict[str, Control] = {}
+        self.complaint = label(style="alarm", wrap=True)
+        self._fields: list[Field] = []
+        self._body: QWidget = QWidget()
+        self._layout = column(self._body, self.complaint, spacing=2)
+        self.setLayout(self._layout)
+
+    def show_values(self, fields: list[Field], values: Values, *, keep_typed: bool = False) -> None:
+        """With `keep_typed`, text that could not be saved stays in its field."""
+        if fields != self._fields:
+            self._build(fields)
+        for name, control in self.controls.items():
+            if not (keep_typed and control.hasFocus()):
+                control.show_value(values.get(name, ""))
+        self.complaint.setText(" ".join(complaints(fields, values)))
+        self.complaint.setVisible(bool(self.complaint.text()))
+
+    def _build(self, fields: list[Field]) -> None:
+        self._fields, self.controls = fields, {}
+        grid, line, place = QGridLayout(horizontalSpacing=6, verticalSpacing=4), 0, 0
+        grid.setContentsMargins(0, 0, 0, 0)
+        for field in fields:
+            control = self.controls[field.name] = _control(field)
+            control.setAccessibleName(field.name)
+            control.setToolTip(field.help)
+            control.edited.connect(partial(self.edited.emit, field.name))
+            span = _span(field)
+            line, place = (line + 1, 0) if place + span > 3 else (line, place)
+            grid.addLayout(column(label(field.name, "caption", elide=True), control, spacing=1), line, place, 1, span)
+            place += span
+        for place in range(3):
+            grid.setColumnStretch(place, 1)
+        old, self._body = self._body, panel(grid)
+        self._layout.replaceWidget(old, self._body)
+        old.hide()
+        old.deleteLater()
+
+
+def _control(field: Field) -> Control:
+    if field.choices:
+        return Chips(field.choices) if field.several else Choice(field.choices)
+    return Paragraph(height=76) if field.paragraph else Line()
+
+
+def _span(field: Field) -> int:
+    """In thirds of the form's width."""
+    if field.several or field.paragraph:
+        return 3
+    return 2 if max(map(len, field.choices), default=0) > 12 else 1
