@@ -134,7 +134,7 @@ def measure_video(window, path, keyframe_every):
 
 def measure_stills(window, folder):
     arrived, start = [], time.perf_counter()
-    window.thumbnails.arrived.connect(lambda: arrived.append(True))
+    window.workspace.thumbnails.arrived.connect(lambda: arrived.append(True))
     window.opener.open([folder])
     shown = milliseconds_until(lambda: len(arrived) >= 4, start)
     start = time.perf_counter()

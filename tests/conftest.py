@@ -2,6 +2,7 @@ import os
 import threading
 from itertools import islice
 
+import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
 from typer.testing import CliRunner
@@ -18,6 +19,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 _OUR_THREADS = ("frame table", "decoder", "analysis", "copies", "thumbnails", "opener", "discovery", "export")
+_OUR_THREADS += ("worklist", "preview", "pacs")
 
 
 @pytest.fixture(autouse=True)
@@ -42,6 +44,12 @@ def predictor():
 def polyp_pictures():
     """One second of the synthetic colonoscopy, with the bump in plain view."""
     return list(islice(demo_pictures(start=104), 25))
+
+
+@pytest.fixture(scope="session")
+def plain_picture():
+    """Dark lumen, in which there is nothing to flag."""
+    return np.full((540, 720, 3), (40, 16, 12), np.uint8)
 
 
 @pytest.fixture(scope="session")

@@ -9,6 +9,15 @@ from pydicom import Dataset, uid
 from pydicom.dataset import FileMetaDataset
 from pydicom.encaps import encapsulate
 
+PATIENT = {
+    "SpecificCharacterSet": "ISO_IR 144",
+    "PatientName": "Иванова^Анна",
+    "PatientID": "ZQ4711",
+    "PatientBirthDate": "19610327",
+    "StudyInstanceUID": "1.2.3.4711",
+    "StudyDate": "20240201",
+    "AccessionNumber": "ACC4711",
+}
 _BITS = 8
 
 
@@ -62,10 +71,10 @@ def write_video(
     with av.open(str(path), "w", format=format, options=muxing or {}) as container:
         quiet = {"x265-params": "log-level=none:keyint=12:min-keyint=12"} if codec == "libx265" else {}
         stream = container.add_stream(codec, 25, {"g": "12"} | quiet | (options or {}))
-        stream.height, stream.width = pictures[0].shape[:2]
-        stream.pix_fmt = pix_fmt
+        encoder = stream.codec_context
+        encoder.height, encoder.width, encoder.pix_fmt = *pictures[0].shape[:2], pix_fmt
         if stamps:
-            stream.codec_context.time_base = Fraction(1, 100)
+            encoder.time_base = Fraction(1, 100)
         if prepare:
             prepare(stream)
         for index, picture in enumerate(pictures):

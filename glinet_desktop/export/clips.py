@@ -32,12 +32,13 @@ def write_clip(item: Item, figures: Figures, options: Options, path: Path) -> No
         with av.open(str(path), "w", format="mp4", options={"movflags": "+faststart"}) as container:
             rate = round(1 / max(item.source.coverage.frame_seconds, 1e-2)) or 25
             stream = container.add_stream("libx264", rate, {"crf": "18", "preset": "veryfast"})
-            stream.height, stream.width = (max(side - side % 2, 2) for side in first.picture.shape[:2])
-            stream.pix_fmt, stream.codec_context.time_base = "yuv420p", _TICK
-            stream.codec_context.colorspace = av.video.reformatter.Colorspace.ITU601  # as frames are converted
+            encoder = stream.codec_context
+            encoder.height, encoder.width = (max(side - side % 2, 2) for side in first.picture.shape[:2])
+            encoder.pix_fmt, encoder.time_base = "yuv420p", _TICK
+            encoder.colorspace = av.video.reformatter.Colorspace.ITU601  # as frames are converted
             stamp = -1
             for figure in chain([first], frames):
-                frame = av.VideoFrame.from_ndarray(figure.marked()[: stream.height, : stream.width].copy(), "rgb24")
+                frame = av.VideoFrame.from_ndarray(figure.marked()[: encoder.height, : encoder.width].copy(), "rgb24")
                 frame.pts = stamp = max(round((figure.at.time - first.at.time) / _TICK), stamp + 1)
                 container.mux(stream.encode(frame))
             container.mux(stream.encode())

@@ -1,7 +1,8 @@
 """The report and its key frames as DICOM objects, filed under the source's patient and study."""
 
 import hashlib
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 
 from pydicom import Dataset, uid
@@ -18,11 +19,16 @@ from glinet_desktop.study.study import Study
 _NO_DATE = datetime(1970, 1, 1)  # where the standard demands one of an anonymous object
 
 
+def dataset_of(values: Mapping[str, str]) -> Dataset:
+    dataset = Dataset()
+    for keyword, value in values.items():
+        setattr(dataset, keyword, value)
+    return dataset
+
+
 def filing_of(study: Study, *, anonymous: bool) -> Dataset:
     """The patient and study attributes. An anonymous or non-DICOM study gets identifiers of its own."""
-    filing = Dataset()
-    filing.SpecificCharacterSet = "ISO_IR 192"
-    filing.update(dict.fromkeys(FILING, ""))
+    filing = dataset_of({"SpecificCharacterSet": "ISO_IR 192"} | dict.fromkeys(FILING, ""))
     if anonymous:
         filing.StudyInstanceUID = uid.generate_uid(None)
         filing.PatientName, filing.PatientID = "Anonymous^", filing.StudyInstanceUID[-16:]
@@ -32,7 +38,7 @@ def filing_of(study: Study, *, anonymous: bool) -> Dataset:
     if origin and origin.identity.patient != identity.patient:
         raise FileError(origin.path, "names another patient than the study's details, so no DICOM was written")
     if origin:
-        filing.update(dict(origin.filing))
+        filing.update(dataset_of(dict(origin.filing)))
     else:
         filing.PatientName, filing.PatientID = person_name(identity.name), short_text(identity.patient_id)
         filing.PatientSex = identity.sex.upper() if identity.sex.upper() in ("F", "M", "O") else ""
@@ -45,9 +51,14 @@ def filing_of(study: Study, *, anonymous: bool) -> Dataset:
     return filing
 
 
+def long_text(text: str) -> str:
+    """With no control characters but DICOM's line ends."""
+    return "\r\n".join(filter(None, (re.sub(r"[\x00-\x1f\x7f]", " ", line).strip() for line in text.splitlines())))
+
+
 def short_text(text: str) -> str:
     """As one value of at most 64 bytes."""
-    return " ".join(text.replace("\\", "/").split()).encode(errors="replace")[:64].decode(errors="ignore")
+    return " ".join(long_text(text).replace("\\", "/").split()).encode(errors="replace")[:64].decode(errors="ignore")
 
 
 def person_name(name: str) -> str:
@@ -96,7 +107,8 @@ def dicom_objects(study: Study, report: Report, pdf: bytes, options: Options) ->
     for number, (comment, figure) in enumerate([*findings, *report.photos], 1):
         if figure:
             capture = captures[number] = new(uid.SecondaryCaptureImageStorage, "ES", 902, number)
-            capture.update({"PatientOrientation": "", "BodyPartExamined": "ABDOMEN", "ImageComments": comment[:2000]})
+            capture.PatientOrientation, capture.BodyPartExamined = "", "ABDOMEN"
+            capture.ImageComments = long_text(comment)[:2000]
             capture.set_pixel_data(figure.picture, "RGB", 8, generate_instance_uid=False)
             yield capture
 

@@ -17,6 +17,7 @@ from pynetdicom.presentation import PresentationContext
 
 from glinet.errors import FileError, GlinetError
 from glinet.files import replacing
+from glinet_desktop.export.dicom import dataset_of
 from glinet_desktop.export.options import OnProgress
 from glinet_desktop.export.unit import PacsSettings
 from glinet_desktop.media.dicom_header import identity_of
@@ -122,7 +123,7 @@ class Pacs:
         return transfer
 
     def send(self, objects: Sequence[Dataset]) -> Transfer:
-        transfer = Transfer()
+        transfer, is_lost = Transfer(), False
         kinds = dict.fromkeys(dataset.SOPClassUID for dataset in objects)
         with self._association([build_context(kind, list(_PLAIN)) for kind in kinds]) as association:
             taken = {context.abstract_syntax for context in association.accepted_contexts}
@@ -133,7 +134,8 @@ class Pacs:
                     transfer.failed.append(f"{name}: the PACS does not take this kind of object")
                     continue
                 with suppress(RuntimeError):  # the association has ended
-                    status = association.send_c_store(dataset)
+                    status = Dataset() if is_lost else association.send_c_store(dataset)
+                is_lost = "Status" not in status  # another try would wait for the whole time-out
                 if status.get("Status") == 0 or status.get("Status", 0) >> 12 == 0xB:  # stored, if with a warning
                     transfer.arrived.append(name)
                 else:
@@ -201,7 +203,7 @@ def _storage_contexts() -> Iterable[PresentationContext]:
 
 
 def _store(event: evt.Event, study_uid: str, folder: Path, transfer: Transfer) -> int:
-    name = str(event.request.AffectedSOPInstanceUID)
+    name = str(event.dataset.get("SOPInstanceUID"))
     if event.dataset.get("StudyInstanceUID") != study_uid or not re.fullmatch(r"[0-9][0-9.]{0,63}", name):
         transfer.failed.append("an object that is not of this study, and was refused")
         return 0xA900
@@ -216,9 +218,7 @@ def _store(event: evt.Event, study_uid: str, folder: Path, transfer: Transfer) -
 
 
 def _study_query(**keys: str) -> Dataset:
-    query = Dataset()
-    query.update({"SpecificCharacterSet": "ISO_IR 192", "QueryRetrieveLevel": "STUDY"} | keys)
-    return query
+    return dataset_of({"SpecificCharacterSet": "ISO_IR 192", "QueryRetrieveLevel": "STUDY"} | keys)
 
 
 def _wildcard(text: str) -> str:

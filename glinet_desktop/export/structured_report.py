@@ -10,7 +10,7 @@ from pydicom.sr.codedict import codes
 from pydicom.sr.coding import Code
 
 from glinet_desktop import APP_NAME
-from glinet_desktop.export.dicom import short_text
+from glinet_desktop.export.dicom import long_text, short_text
 from glinet_desktop.export.report import Entry, Report
 from glinet_desktop.study.vocabulary import SITE
 
@@ -94,7 +94,7 @@ def _group(
     )
     texts = [*((_code(name), value) for name, value in values.items()), (codes.DCM.Comment, entry.note)]
     for name, text in texts:
-        if text := "\r\n".join(filter(None, (re.sub(r"[\x00-\x1f]", " ", line).strip() for line in text.splitlines()))):
+        if text := long_text(text):
             group[0].ContentSequence.append(sr.TextContentItem(name, text, sr.RelationshipTypeValues.CONTAINS))
     return group
 

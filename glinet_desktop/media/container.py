@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from fractions import Fraction
 from pathlib import Path
 from typing import Any, BinaryIO, Self, TypeAlias
 
@@ -33,7 +32,6 @@ class Container:
                 _Nameless(self._file),
                 "r",
                 container_options={"protocol_whitelist": "none", "format_whitelist": _FORMATS},
-                metadata_errors="ignore",
                 buffer_size=1 << 18,
             )
         except (av.FFmpegError, OSError, ValueError) as error:
@@ -46,7 +44,7 @@ class Container:
             raise
         self.format = self._av.format.name.split(",")[0]
         self._broke_off = False
-        self._furthest: dict[int, tuple[int, Fraction]] = {}  # by stream
+        self._furthest: dict[int, tuple[int, av.AVRational]] = {}  # by stream
 
     def _video_stream(self, path: Path) -> av.VideoStream:
         streams = [s for s in self._av.streams.video if not s.disposition & av.stream.Disposition.attached_pic]

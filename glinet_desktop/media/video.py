@@ -49,7 +49,7 @@ class VideoSource(Source):
             self.close()
             raise FileError(path, "is damaged: none of its frames can be decoded")
         frame = first.neighbours[1]
-        self._renderer = Renderer(frame, self._container.stream.sample_aspect_ratio)
+        self._renderer = Renderer(frame, float(self._container.stream.sample_aspect_ratio or 1))
         self.width, self.height = self._renderer.width, self._renderer.height
         self._interlaced = frame.interlaced_frame
         capacity = _RECENT_BYTES // sum(plane.buffer_size for plane in frame.planes)

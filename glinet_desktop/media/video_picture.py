@@ -1,7 +1,5 @@
 """From a decoded video frame to the picture shown: deinterlaced, in its own colours, square and upright."""
 
-from fractions import Fraction
-
 import av.filter
 import numpy as np
 from av.video.frame import VideoFrame
@@ -15,8 +13,8 @@ _UNTAGGED = 2  # FFmpeg's AVCOL_SPC_UNSPECIFIED
 class Renderer:
     """Gives every frame the shown size of the first, even if the recorder changed size on the way."""
 
-    def __init__(self, first: VideoFrame, pixel_aspect: Fraction | None) -> None:
-        stretch = pixel_aspect if pixel_aspect and 1 / 4 <= pixel_aspect <= 4 else 1
+    def __init__(self, first: VideoFrame, pixel_aspect: float) -> None:
+        stretch = pixel_aspect if 1 / 4 <= pixel_aspect <= 4 else 1
         self._size = max(round(first.width * stretch), 1), first.height
         self._turns = round(first.rotation / 90) % 4
         self._reformatter = VideoReformatter()

@@ -56,7 +56,8 @@ class Item(NamedTuple):
 def agenda(study: Study, *, by_score: bool = False) -> list[Item]:
     """In order of time or of score, with the minor events last."""
     findings = {finding.id: finding for finding in study.all(Finding)}
-    items, decided = [], defaultdict(list)
+    items = []
+    decided: dict[int, list[Event]] = defaultdict(list)
     for decision in study.all(Decision):
         source, finding = study.source(decision.at.source), findings.get(decision.finding or "")
         items.append(Item(source, decision.frames, decision.event, decision, finding))

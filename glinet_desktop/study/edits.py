@@ -17,7 +17,8 @@ class Edit:
     @classmethod
     def of(cls, before: Iterable[Record | None], after: Iterable[Record | None]) -> "Edit":
         """Of two records with one id, the later counts."""
-        return cls(*(tuple({record.id: record for record in side if record}.values()) for side in (before, after)))
+        old, new = (tuple({record.id: record for record in side if record}.values()) for side in (before, after))
+        return cls(old, new)
 
     @classmethod
     def joined(cls, edits: Iterable["Edit"]) -> "Edit":

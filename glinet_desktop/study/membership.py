@@ -68,7 +68,7 @@ def move_sources(origin: Study, sources: Sequence[StudySource], target: Study) -
         raise RefusedError(target.path, "both studies have the same mark, photo or event; remove one of each first")
     with target.changing():
         if refused := _admit(target, [source.file for source in sources]):
-            raise RefusedError(refused[0].path, "belongs to another patient than that study")
+            raise RefusedError(next(iter(refused)).path, "belongs to another patient than that study")
         for source in sources:
             target.store.copy_source(source, origin.store)
         target.write(Edit(after=tuple(record for record in moving if record.id not in target.records)))

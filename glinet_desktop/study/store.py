@@ -1,6 +1,7 @@
 """A study's SQLite file. Every write is one transaction: it is on disk, or it raised."""
 
 import json
+import os
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -45,15 +46,15 @@ _MODEL_KEY = 16  # characters of the checksum
 
 
 def read_header(path: Path) -> bytes | None:
-    """A study's first bytes, which change with every write. None for any other file."""
+    """A study's length and first bytes, which change with every write. None for any other file."""
     try:
         if not path.is_file():
             return None
         with path.open("rb", buffering=0) as file:
-            header = file.read(72)
+            header, length = file.read(72), file.seek(0, os.SEEK_END)
     except OSError:
         return None
-    return header if header[68:] == _APPLICATION_ID else None
+    return length.to_bytes(8) + header if header[68:] == _APPLICATION_ID else None
 
 
 def is_study(path: Path) -> bool:

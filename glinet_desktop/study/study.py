@@ -48,6 +48,7 @@ class Study:
         self._by_id: dict[int, StudySource] = {}
         self._unsaved: dict[StudySource, dict[int, FrameResult]] = defaultdict(dict)
         self._audited: tuple[int, Edit] | None = None
+        self._revision = 0
         self._load()
 
     def all(self, kind: type[R]) -> list[R]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QRectF, QStandardPaths, Qt
 from PySide6.QtGui import QGuiApplication, QImage, QPageSize, QPainter
 from PySide6.QtPrintSupport import QPrintDialog, QPrinter
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 
 from glinet.errors import FileError, GlinetError
 from glinet_desktop.export.figures import Figure
@@ -140,7 +140,7 @@ class Exporter(QObject):
         work = partial(print_report, study.path, self.options, printer)
         dialog.accepted.connect(lambda: self._errands.run("Printing", work, self._say_missing))
         dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
+        QDialog.open(dialog)
 
     def _ask_file(self, title: str, name: str, then: Callable[[Path], object]) -> None:
         def chosen(path: Path) -> None:

@@ -62,7 +62,7 @@ class FindingEditor(QWidget):
 
     def _show(self) -> None:
         review, finding = self._review, self._finding
-        is_same, self._shown = finding and finding.id == self._shown, finding and finding.id
+        is_same, self._shown = finding and finding.id == self._shown, finding.id if finding else None
         if not is_same and (focused := self.window().focusWidget()) and self.isAncestorOf(focused):
             self.finished.emit()
         self.setVisible(finding is not None)

@@ -5,10 +5,10 @@ from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QPlainTextEdit, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QSizePolicy, QToolButton, QWidget
 
 from glinet_desktop.study.vocabulary import SEPARATOR, Field, Values, complaints
-from glinet_desktop.ui.widgets import column, label, menu_text, panel
+from glinet_desktop.ui.widgets import column, label, lattice, menu_text, panel
 
 MOST_CHARACTERS = 500  # of a one-line field
 
@@ -70,11 +70,13 @@ class Chips(QWidget):
 
     def __init__(self, choices: Sequence[str]) -> None:
         super().__init__()
-        self.chips = {choice: QToolButton(text=menu_text(choice), checkable=True) for choice in choices}
+        self.chips = {choice: QToolButton() for choice in choices}
         self._others: list[str] = []
-        grid = QGridLayout(self, spacing=3)
-        grid.setContentsMargins(0, 0, 0, 0)
-        for place, chip in enumerate(self.chips.values()):
+        grid = lattice(3, 3)
+        self.setLayout(grid)
+        for place, (choice, chip) in enumerate(self.chips.items()):
+            chip.setText(menu_text(choice))
+            chip.setCheckable(True)
             chip.setObjectName("chip")
             chip.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             chip.clicked.connect(self._emit)
@@ -120,8 +122,7 @@ class Form(QWidget):
 
     def _build(self, fields: list[Field]) -> None:
         self._fields, self.controls = fields, {}
-        grid, line, place = QGridLayout(horizontalSpacing=6, verticalSpacing=4), 0, 0
-        grid.setContentsMargins(0, 0, 0, 0)
+        grid, line, place = lattice(6, 4), 0, 0
         for field in fields:
             control = self.controls[field.name] = _control(field)
             control.setAccessibleName(field.name)

@@ -3,16 +3,16 @@
 from functools import partial
 
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QGridLayout, QKeySequenceEdit, QLineEdit, QWidget
+from PySide6.QtWidgets import QKeySequenceEdit, QLineEdit, QWidget
 
 from glinet_desktop.ui.actions import MENUS, Actions
 from glinet_desktop.ui.dialogs import Dialog
 from glinet_desktop.ui.settings import Settings
-from glinet_desktop.ui.widgets import label, panel, scrolling
+from glinet_desktop.ui.widgets import label, lattice, panel, scrolling
 
 _HINT = (
-    "On the picture, the wheel steps, Ctrl+wheel or a double click zooms, and dragging pans. To give a command a key or "
-    "a foot pedal of your own, click its field and press that."
+    "On the picture, the wheel steps, Ctrl+wheel or a double click zooms, and dragging pans. To give a command a key "
+    "or a foot pedal of your own, click its field and press that."
 )
 
 
@@ -21,7 +21,7 @@ class KeysDialog(Dialog):
         super().__init__(parent, "Keys")
         self._actions, self._settings = actions, settings
         self.fields: dict[str, QKeySequenceEdit] = {}
-        grid = QGridLayout(horizontalSpacing=18, verticalSpacing=3)
+        grid = lattice(18, 3)
         for menu in ("&Review", "&Playback", "&View", "&Label", "&Study", "&File"):
             grid.addWidget(label(menu.lstrip("&"), "title"), grid.rowCount(), 0)
             for command in filter(None, MENUS[menu]):

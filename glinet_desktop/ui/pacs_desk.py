@@ -51,7 +51,11 @@ class PacsDesk(QObject):
     def _search(self) -> None:
         if self._is_set_up():
             dialog = SearchDialog(self._window, self._errands)
-            dialog.accepted.connect(lambda: [self._retrieve(match.identity.study_uid) for match in dialog.table.chosen])
+            dialog.accepted.connect(lambda: self._retrieve_all(dialog.table.chosen))
+
+    def _retrieve_all(self, matches: list["Match"]) -> None:
+        for match in matches:
+            self._retrieve(match.identity.study_uid)
 
     def _retrieve(self, study_uid: str) -> None:
         def work() -> tuple[list[Path], "Transfer"]:
@@ -90,7 +94,9 @@ class SearchDialog(Dialog):
         super().__init__(parent, "Get from PACS", "Retrieve")
         self._errands = errands
         hints = "Family name, given name", "Patient ID", "Date, as YYYY-MM-DD"
-        self.name, self.patient_id, self.day = fields = [QLineEdit(placeholderText=h, accessibleName=h) for h in hints]
+        self.name, self.patient_id, self.day = fields = [QLineEdit(placeholderText=hint) for hint in hints]
+        for field in fields:
+            field.setAccessibleName(field.placeholderText())
         self.search, self.outcome = QPushButton("Search"), label(style="soft", wrap=True)
         self.table: Table[Match] = Table("Studies in the PACS", _COLUMNS, lambda match: match.identity.study_uid, 3)
         self.table.setMinimumHeight(320)

@@ -30,9 +30,7 @@ class Playback(QObject):
         actions["faster"].triggered.connect(lambda: player.change_speed(1))
         for name, seconds in SKIPS.items():
             actions[name].triggered.connect(lambda _=False, seconds=seconds: player.skip(seconds))
-        actions["loop"].triggered.connect(
-            lambda on: self._loop(is_asked=True) if on else player.loops and player.pause()
-        )
+        actions["loop"].triggered.connect(self._switch_loop)
         for signal in (review.changed, screen.source_changed, *(actions[name].toggled for name in FILTERS)):
             signal.connect(self._plan)
         player.state_changed.connect(self._on_player_state)
@@ -81,6 +79,12 @@ class Playback(QObject):
         if source and source.coverage.frame_count and (flagged or withdrawing or poor):
             within = withdrawal if withdrawing else None
             self._player.route = route(source, self._review.items, flagged_only=flagged, skip_poor=poor, within=within)
+
+    def _switch_loop(self, is_on: bool) -> None:
+        if is_on:
+            self._loop(is_asked=True)
+        elif self._player.loops:
+            self._player.pause()
 
     def _hold_then_loop(self) -> None:
         if self._actions["loop"].isChecked():

@@ -17,8 +17,8 @@ from glinet_desktop.ui.thumbnails import paint_fitted
 from glinet_desktop.ui.widgets import STRETCH, label, row, to_image
 
 _ADVICE = (
-    "Look at every picture, and drag over whatever may still identify the patient. A box goes on all pictures and clips "
-    "of that size. Pictures from outside the body, and those not analysed, are left out already."
+    "Look at every picture, and drag over whatever may still identify the patient. A box goes on all pictures and "
+    "clips of that size. Pictures from outside the body, and those not analysed, are left out already."
 )
 
 

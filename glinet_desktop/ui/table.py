@@ -26,7 +26,8 @@ class Column(NamedTuple):
 class Table(QTableView, Generic[T]):
     def __init__(self, name: str, columns: Sequence[Column], key: Callable[[T], object], sort_by: int) -> None:
         """The selection stays with rows of the same `key`."""
-        super().__init__(showGrid=False, wordWrap=False, tabKeyNavigation=False)
+        super().__init__(showGrid=False, wordWrap=False)
+        self.setTabKeyNavigation(False)
         self.rows: list[T] = []
         self.columns, self._key = columns, key
         self._model = _Model(self)

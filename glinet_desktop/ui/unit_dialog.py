@@ -72,7 +72,7 @@ class UnitDialog(Dialog):
             super().accept()
 
     def _settings(self) -> PacsSettings:
-        typed = {name: c.property(c.metaObject().userProperty().name()) for name, c in self.pacs.items()}
+        typed = {name: c.metaObject().userProperty().read(c) for name, c in self.pacs.items()}
         try:
             return msgspec.convert({n: v.strip() if isinstance(v, str) else v for n, v in typed.items()}, PacsSettings)
         except msgspec.ValidationError as error:
@@ -104,9 +104,12 @@ def _combo(choices: list[str], value: str) -> QComboBox:
 
 def _control(name: str, value: str | int) -> QWidget:
     if isinstance(value, bool):
-        return QCheckBox("Encrypt the connection", checked=value)
+        switch = QCheckBox("Encrypt the connection")
+        switch.setChecked(value)
+        return switch
     if isinstance(value, int):
-        port = QSpinBox(minimum=1, maximum=65535, buttonSymbols=QSpinBox.ButtonSymbols.NoButtons)
+        port = QSpinBox(minimum=1, maximum=65535)
+        port.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
         port.setValue(value)
         return port
     if name == "retrieve_by":

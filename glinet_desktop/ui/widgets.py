@@ -7,6 +7,7 @@ from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QAction, QI
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
+    QGridLayout,
     QHBoxLayout,
     QLabel,
     QLayout,
@@ -56,6 +57,15 @@ def row(*parts: QWidget | QLayout | None, margins: tuple[int, int] = (0, 0), spa
 
 def column(*parts: QWidget | QLayout | None, margins: tuple[int, int] = (0, 0), spacing: int = 6) -> QBoxLayout:
     return _filled(QVBoxLayout(), parts, margins, spacing)
+
+
+def lattice(across: int, down: int) -> QGridLayout:
+    """An empty grid with these gaps."""
+    grid = QGridLayout()
+    grid.setContentsMargins(0, 0, 0, 0)
+    grid.setHorizontalSpacing(across)
+    grid.setVerticalSpacing(down)
+    return grid
 
 
 def _filled(

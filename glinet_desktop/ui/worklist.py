@@ -72,7 +72,7 @@ class Worklist(QFrame):
         self.table.doubleClicked.connect(self._choose)
         self.table.selectionModel().selectionChanged.connect(self._enable)
         self._timer = QTimer(self, interval=2000)
-        self._timer.timeout.connect(lambda: self.isVisible() and self.refresh())
+        self._timer.timeout.connect(lambda: self.refresh() if self.isVisible() else None)
         self._timer.start()
 
     def refresh(self) -> None:

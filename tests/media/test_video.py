@@ -88,6 +88,15 @@ def test_a_jump_decodes_from_a_keyframe_near_by_not_from_the_start(recording):
         assert next(source.approach(80)).index > 40
 
 
+def test_a_title_in_any_encoding_does_no_harm(tmp_path):
+    path = numbered_video(
+        tmp_path / "a.avi", 5, prepare=lambda stream: stream.container.metadata.update(title="MXller")
+    )
+    path.write_bytes(path.read_bytes().replace(b"MXller", "Müller".encode("latin-1")))
+    with open_source(path) as source:
+        assert number_in(source.frame(3).picture) == 3
+
+
 def test_a_frame_past_the_end_is_refused_with_the_range(tmp_path):
     with open_source(numbered_video(tmp_path / "a.mp4", 20)) as source, pytest.raises(FileError, match="0 to 19"):
         source.frame(20)
@@ -151,7 +160,7 @@ def test_colours_come_back_as_they_were(tmp_path, height, matrix, tag, full):
     planes = picture.reformat(format="yuv420p", dst_colorspace=matrix, dst_color_range=1 + full).to_ndarray()
     with av.open(tmp_path / "a.mp4", "w") as container:
         stream = container.add_stream("libx264", 25, {"qp": "0"}, width=64, height=height)
-        stream.colorspace, stream.color_range = tag, 1 + full
+        stream.codec_context.colorspace, stream.codec_context.color_range = tag, 1 + full
         container.mux([*stream.encode(av.VideoFrame.from_ndarray(planes, "yuv420p")), *stream.encode()])
     with open_source(tmp_path / "a.mp4") as source:
         assert source.frame(0).picture[9, 9].tolist() == pytest.approx([200, 80, 70], abs=3)

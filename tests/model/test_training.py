@@ -86,6 +86,19 @@ def test_an_interrupted_run_ends_as_an_unbroken_one_and_reads_no_test_picture(ta
     torch.testing.assert_close(load_file(tmp_path / "broken"), load_file(tmp_path / "whole"))
 
 
+def test_half_size_epochs_come_first_and_hand_on_their_weights(table, tmp_path):
+    full = replace(SMALL.architecture, size=128, adapter_rank=2)
+    recipe = replace(SMALL, normal=("healthy",), architecture=full, half_size_epochs=8, epochs=1, learning_rate=3e-3)
+
+    def losses(recipe):
+        steps = train(read_labels(table, pytest.fail), recipe, tmp_path / "m", tmp_path / "work", pytest.fail, "cpu")
+        return [step.loss for step in steps if step.stage == "Training"]
+
+    primed = losses(recipe)
+    assert (len(primed), read_card(tmp_path / "m").architecture.size) == (24 + 3, 128)
+    assert primed[24] < 0.8 * losses(replace(recipe, half_size_epochs=0))[0]
+
+
 def test_data_without_normal_pictures_or_masks_is_refused(glinet, table, tmp_path):
     table.write_text(table.read_text().replace("mask", "unused", 1))
     result = glinet("train", table, "--out", tmp_path / "m.safetensors")

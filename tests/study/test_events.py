@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from glinet.prediction import Judgement, View
 from glinet_desktop.analysis.events import GAP, find_events
 from glinet_desktop.analysis.results import FrameScore
+from glinet_desktop.analysis.scores import Scores
 
 FRAMES = {
     ".": ("polyp", 0.1, View.USABLE),
@@ -17,11 +18,11 @@ FRAMES = {
 
 
 def scores(text, rate=25):
-    return [FrameScore(number, number / rate, Judgement({}, *FRAMES[kind])) for number, kind in enumerate(text)]
+    return [FrameScore(number, number / rate, Judgement({}, *FRAMES[kind], 1.0, 0)) for number, kind in enumerate(text)]
 
 
 def events(text, rate=25):
-    return [(e.label, e.first, e.last, e.minor) for e in find_events(scores(text, rate), 0.5, 1 / rate)]
+    return [(e.label, e.first, e.last, e.minor) for e in find_events(Scores.of(scores(text, rate)), 0.5, 1 / rate)]
 
 
 def test_a_gap_of_two_seconds_starts_a_new_event():
@@ -42,8 +43,16 @@ def test_brief_and_poor_view_events_rank_lower_but_stay():
 
 
 def test_the_best_frame_is_the_most_suspicious_with_a_usable_view():
-    (event,) = find_events(scores("ppbbpPpp"), 0.5, 0.04)
+    (event,) = find_events(Scores.of(scores("ppbbpPpp")), 0.5, 0.04)
     assert (event.best, event.suspicion) == (5, 0.95)
+
+
+def test_of_the_most_suspicious_frames_the_sharpest_is_best():
+    looks = (0.99, 1.0), (0.97, 3.0), (0.98, 2.0), (0.9, 9.0)
+    frames = [
+        FrameScore(n, n / 25, Judgement({}, "polyp", s, View.USABLE, sharp, 0)) for n, (s, sharp) in enumerate(looks)
+    ]
+    assert [event.best for event in find_events(Scores.of(frames), 0.5, 0.04)] == [1]
 
 
 def test_a_still_or_a_frame_of_a_slow_series_is_never_minor():
@@ -53,7 +62,7 @@ def test_a_still_or_a_frame_of_a_slow_series_is_never_minor():
 @given(st.lists(st.tuples(st.sampled_from(list(FRAMES)), st.integers(1, 60)), max_size=12))
 def test_every_flagged_frame_is_in_exactly_one_event_of_its_class(stretches):
     frames = scores("".join(kind * length for kind, length in stretches))
-    found = find_events(frames, 0.5, 0.04)
+    found = find_events(Scores.of(frames), 0.5, 0.04)
     flagged = [frame for frame in frames if frame.judgement.suspicion >= 0.5]
     for frame in flagged:
         assert sum(e.first <= frame.number <= e.last and e.label == frame.judgement.lesion for e in found) == 1

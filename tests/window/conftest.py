@@ -1,16 +1,17 @@
 import pytest
 from pypdf import PdfReader
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog
+from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLineEdit
 
 from glinet_desktop.ui.analyser import State
 from glinet_desktop.ui.main_window import MainWindow
 from glinet_desktop.ui.theme import apply_theme
 from recordings import write_video
+from studies import new_study, score
 
-PATIENCE = 60_000  # ms; only a failing test waits this long
+PATIENCE = 20_000  # ms; only a failing test waits this long
 
 
 class Doctor:
@@ -19,6 +20,8 @@ class Doctor:
     def __init__(self, qtbot, **options):
         self.qtbot, self.window = qtbot, MainWindow(**{"device": "cpu"} | options)
         self.review, self.screen = self.window.review, self.window.review.screen
+        self.workspace, self.player = self.window.workspace, self.screen.player
+        self.window.commands["loop"].setChecked(False)  # or what is on screen would depend on the test's speed
         qtbot.addWidget(self.window, before_close_func=self._before_close)
         self.window.show()
         self.activate()
@@ -41,35 +44,95 @@ class Doctor:
         held = Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
         for kind in (QDragEnterEvent, QDropEvent):
             QApplication.sendEvent(self.window, kind(QPointF(300, 300), *held))
-        self.wait(lambda: not self.window.status.task.text())
+        self.await_errands()
         self.wait(lambda: self.screen.decoded or self.screen.error or not self.review.study)
+
+    @property
+    def focus(self):
+        """What the keyboard reaches."""
+        if dialog := QApplication.activeModalWidget():
+            dialog.activateWindow()
+            self.wait(dialog.isActiveWindow)
+            return QApplication.activePopupWidget() or dialog.focusWidget() or dialog
+        return QApplication.activePopupWidget() or self.window.focusWidget() or self.window
 
     def press(self, *keys):
         for key in keys:
-            QTest.keySequence(QApplication.focusWidget() or self.window, QKeySequence(key))
-            self.wait(lambda: self.screen.player.has_arrived or self.screen.error)
+            if not (QApplication.activePopupWidget() or QApplication.activeModalWidget()):
+                self.activate()
+            QTest.keySequence(self.focus, QKeySequence(key))
+            self.await_picture()
 
     def type(self, text):
-        QTest.keyClicks(QApplication.focusWidget(), text)
+        for character in text:
+            QTest.keyClicks(self.focus, character)
+
+    def click(self, text):
+        """The visible button whose text begins so."""
+        buttons = (QApplication.activeModalWidget() or self.window).findChildren(QAbstractButton)
+        button = next(b for b in buttons if b.isVisible() and b.text().replace("&", "").startswith(text))
+        assert button.isEnabled()
+        QTest.mouseClick(button, Qt.MouseButton.LeftButton, pos=QPoint(8, button.height() // 2))
+        self.await_picture()
+
+    def click_row(self, view, row, modifier=Qt.KeyboardModifier.NoModifier):
+        centre = view.visualRect(view.model().index(row, 0)).center()
+        QTest.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, modifier, centre)
+        self.await_picture()
+
+    def click_timeline(self, seconds):
+        timeline = self.workspace.transport.timeline
+        QTest.mouseClick(timeline, Qt.MouseButton.LeftButton, pos=QPoint(round(timeline.scale.x_at(seconds)), 30))
+        self.wait(lambda: self.player.has_arrived)
+
+    def menu(self, text):
+        (action,) = (action for action in self.window.commands.values() if action.text().startswith(text))
+        assert action.isEnabled()
+        action.trigger()
+
+    def dialog(self, kind=QDialog):
+        self.wait(lambda: isinstance(QApplication.activeModalWidget(), kind))
+        return QApplication.activeModalWidget()
+
+    def choose_path(self, path):
+        dialog = self.dialog(QFileDialog)
+        dialog.setDirectory(str(path.parent))
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(path.name)
+        dialog.accept()
+        self.await_errands()
+
+    def await_picture(self):
+        self.wait(lambda: self.player.has_arrived or self.screen.error or not self.review.study)
+
+    def await_errands(self):
+        self.wait(lambda: not self.window.status.task.text())
 
     def await_analysis(self):
-        self.wait(lambda: self.screen.analyser.state is State.FINISHED and not self.screen.player.is_playing)
-        self.wait(lambda: self.screen.player.has_arrived)
+        self.wait(lambda: self.screen.analyser.state is State.FINISHED and not self.player.is_playing)
+        self.wait(lambda: self.player.has_arrived)
+
+    def read(self, view):
+        """As a screen reader would."""
+        model = view.model()
+        return [model.index(row, 0).data(Qt.ItemDataRole.AccessibleTextRole) for row in range(model.rowCount())]
 
     def events(self):
-        model = self.window.side.events.model()
-        return [model.index(row).data(Qt.ItemDataRole.AccessibleTextRole) for row in range(model.rowCount())]
+        return self.read(self.workspace.event_panel.events)
+
+    def states(self):
+        return [line.rpartition(", ")[2] for line in self.events()]
+
+    def studies(self):
+        """The worklist's rows, once they are those of the library."""
+        self.press("Ctrl+1")
+        self.wait(lambda: self.window.worklist.listings == self.window.library.listings())
+        return [row.summary for row in self.window.worklist.table.rows]
 
     def export(self, path):
         self.press("Ctrl+E")
-        dialog = self.window.findChild(QFileDialog)
-        dialog.setDirectory(str(path.parent))
-        dialog.focusWidget().setText(path.stem)
-        dialog.accept()
-        self.wait(lambda: not self.window.status.task.text())
-        self.activate()
-        (page,) = PdfReader(path).pages
-        return " ".join(page.extract_text().split()), page.images
+        self.choose_path(path)
+        pages = PdfReader(path).pages
+        return " ".join(" ".join(page.extract_text() for page in pages).split()), [i for p in pages for i in p.images]
 
 
 @pytest.fixture(scope="session")
@@ -88,6 +151,19 @@ def start(qtbot, _themed):
 def without_model(start, tmp_path):
     """For what does not depend on analysis."""
     return lambda: start(model=tmp_path / "absent.safetensors")
+
+
+@pytest.fixture
+def scored(without_model, tmp_path):
+    """Opens 16 s of numbered frames with three events, a faint one and a poor stretch, paused at the start."""
+    with new_study(tmp_path, 400) as study:
+        flagged = [*range(20, 30), *range(100, 110), *range(300, 310)]
+        score(study, range(400), flagged, faint=range(200, 210), poor=range(130, 180))
+    doctor = without_model()
+    doctor.drop(study.path)
+    doctor.wait(doctor.player.times.complete.is_set)
+    doctor.press("K", "Ctrl+Left", "Ctrl+Left")
+    return doctor
 
 
 @pytest.fixture

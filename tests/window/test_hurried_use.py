@@ -7,14 +7,15 @@ import pytest
 from PIL import Image
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
 
 from glinet_desktop.study.pictures import missing_copies
 from glinet_desktop.study.study import Study
 from recordings import numbered_video
 
 MOVES = ["Space", "Left", "Right", "Right", "Shift+Left", "Ctrl+Right", "Up", "Down", "Down", "]", "[", "H", "A"]
+MOVES += ["J", "L", "R", "O", "G", "P", "Shift+F", "Shift+Down", "Tab", "+", "-"]
 EDITS = ["Return", "Return", "X", "F", "N", "Esc", "Del", "Ctrl+Z", "Ctrl+Y"]
+EDITS += ["Return", "Esc", "Esc", "S", "T", "2", "E", "B", "W", "U", "C", "M", ".", ","]
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("GLINET_HURRIED_ROUNDS", "2"))))
@@ -28,23 +29,23 @@ def test_the_overlay_is_always_the_frames_own_and_all_work_is_saved(start, polyp
     def check_screen():
         if screen.decoded and screen.decoded.request.file != screen.source.file:
             strays.append("another source's picture")
-        score = screen.prediction and screen.study.score(screen.source, screen.decoded.frame.index)
-        if score and score.judgement != screen.prediction.judgement:
+        result = screen.prediction and screen.study.result(screen.source, screen.decoded.frame.index)
+        if result and result.score.judgement != screen.prediction.judgement:
             strays.append("another frame's result")
 
     screen.changed.connect(check_screen)
     doctor.drop(polyp_video)
     doctor.window.opener.add(others)
     doctor.wait(lambda: doctor.review.items)
-    for _ in range(250):
+    for _ in range(400):
         if rng.random() < 0.06:
-            doctor.window.sources.choose(rng.choice(doctor.review.study.sources))
-        QTest.keySequence(QApplication.focusWidget() or doctor.window, QKeySequence(rng.choice(MOVES + EDITS)))
+            screen.show(rng.choice(doctor.review.study.sources), play=True)
+        QTest.keySequence(doctor.focus, QKeySequence(rng.choice(MOVES + EDITS)))
         doctor.qtbot.wait(rng.choice([0, 0, 1, 25]))
     study = doctor.review.study
-    assert study.findings or study.undone
+    assert study.done or study.undone
     doctor.window.close()
     assert strays == []
     with Study(study.path) as saved:
-        assert (saved.findings, set(saved.decisions)) == (study.findings, set(study.decisions))
+        assert saved.records == study.records
         assert missing_copies(saved) == []

@@ -18,8 +18,8 @@ def test_open_confirm_reopen_export(start, polyp_video, tmp_path):
     assert doctor.screen.player.is_playing
     doctor.await_analysis()
     assert doctor.window.status.device.text().endswith("on CPU")
-    assert doctor.window.caption.suggestion.text().startswith("Polyp suggested")
-    assert [line.rpartition(", ")[2] for line in doctor.events()] == ["To review"]
+    assert doctor.workspace.caption.suggestion.text().startswith("Polyp suggested")
+    assert doctor.states() == ["To review"]
 
     doctor.press("Return", "N")
     doctor.type("flat, 4 x 5 mm")  # f, a and x are keys too, but not here
@@ -40,10 +40,10 @@ def test_open_confirm_reopen_export(start, polyp_video, tmp_path):
     assert "colonoscopy.mp4: No such file" in doctor.screen.error
     doctor.press("Down")
     doctor.wait(lambda: doctor.screen.prediction)
-    assert doctor.screen.decoded.frame.index == doctor.review.study.findings[0].frame
+    assert doctor.screen.decoded.frame.index == doctor.review.study.findings[0].at.frame
     text, pictures = doctor.export(tmp_path / "report.pdf")
-    assert "1. Polyp flat, 4 x 5 mm" in text
-    assert "With the model's outline" in text.replace("’", "'")
+    assert "1. Polyp. flat, 4 x 5 mm" in text
+    assert "With the overlay" in text
     assert "1 confirmed, 0 dismissed, 0 undecided" in text
     assert pictures[0].image.size == (720, 540)
 
@@ -57,15 +57,12 @@ def test_stills_are_decided_one_key_each_and_undone(start, polyp_pictures, tmp_p
     assert "broken.jpg: is empty" in doctor.window.banner.text.text()
     doctor.await_analysis()
 
-    def states():
-        return [line.rpartition(", ")[2] for line in doctor.events()]
-
     doctor.press("Return", "X")
-    assert (states(), doctor.screen.source.file.name) == (["Confirmed", "Not a lesion", "To review"], "2.png")
+    assert (doctor.states(), doctor.screen.source.file.name) == (["Confirmed", "Not a lesion", "To review"], "2.png")
     doctor.press("Ctrl+Z")
-    assert (states(), doctor.screen.source.file.name) == (["Confirmed", "To review", "To review"], "1.png")
+    assert (doctor.states(), doctor.screen.source.file.name) == (["Confirmed", "To review", "To review"], "1.png")
     doctor.press("Up", "Del", "Down", "Down", "X")
-    assert states() == ["To review", "To review", "Not a lesion"]
+    assert doctor.states() == ["To review", "To review", "Not a lesion"]
     text, _ = doctor.export(tmp_path / "report.pdf")
     assert "No findings have been recorded" in text
     assert text.count("Polyp suggested") == 2
@@ -77,12 +74,12 @@ def test_analysis_can_be_cancelled_and_goes_on_where_it_stopped(start, long_vide
     doctor.press("Space")
     doctor.wait(lambda: doctor.screen.source.scores)
     doctor.window.commands["cancel"].trigger()
-    scores = list(doctor.screen.source.scores)
+    scores = doctor.screen.source.scores
     assert doctor.window.status.activity.text().startswith("Analysis stopped at")
 
     doctor.press("Ctrl+Right")
     doctor.wait(lambda: doctor.screen.prediction)
-    assert doctor.screen.source.scores == scores, "stopping on a frame shows its result, and stores none"
+    assert doctor.screen.source.scores is scores, "stopping on a frame shows its result, and stores none"
 
     doctor.window.commands["resume"].trigger()
     doctor.wait(lambda: len(doctor.screen.source.scores) > len(scores))
@@ -90,7 +87,7 @@ def test_analysis_can_be_cancelled_and_goes_on_where_it_stopped(start, long_vide
     path, count = doctor.review.study.path, len(doctor.screen.source.scores)
     doctor.window.close()
     with Study(path) as study:
-        assert [score.number for score in study.sources[0].scores] == list(range(count))
+        assert study.sources[0].scores.number.tolist() == list(range(count))
         assert study.unanalysed() == study.sources
 
 
@@ -106,8 +103,10 @@ def test_patients_open_as_separate_studies_and_cannot_be_mixed(without_model, tm
     doctor.wait(lambda: any("2: belongs to another patient" in message for message in doctor.window.banner.messages))
     assert len(doctor.review.study.sources) == 1
 
-    header.studies.aboutToShow.emit()
-    header.studies.actions()[1].trigger()
+    assert len(doctor.studies()) == 2
+    doctor.press("Ctrl+F")
+    doctor.type("rita")
+    doctor.press("Return", "Return")
     assert header.name.text() == "Roe & Co, Rita"
 
 
@@ -148,6 +147,6 @@ def test_the_demo_is_labelled_and_the_notice_is_shown_once(without_model):
     doctor.wait(lambda: doctor.screen.decoded)
     assert doctor.window.header.name.text() == "Synthetic demo, not a patient"
     doctor.window.close()
-    window = without_model().window
-    assert not window.notice.isVisible()
-    assert window.welcome.recent.item(0).text().startswith("Synthetic demo")
+    doctor = without_model()
+    assert not doctor.window.notice.isVisible()
+    assert doctor.studies()[0].name.startswith("Synthetic demo")

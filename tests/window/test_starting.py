@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import ExitStack
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -84,13 +85,14 @@ def test_another_backbone_than_the_models_is_refused_and_fetched_again(hub, pred
 @pytest.mark.parametrize("frames", [0, 1], ids=["while the model loads", "in mid-analysis"])
 def test_the_process_ends_cleanly(predictor, long_video, home, frames):
     def has_scored():
-        for path in home.glob("studies/[!.]*"):
+        for path in home.glob("studies/[!.]*.glinet"):
             with Study(path) as study:
                 return study.sources and study.sources[0].viewed and len(study.sources[0].scores) >= frames
         return False
 
     command = [sys.executable, "-c", "from glinet_desktop.cli import app; app()", long_video]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process, ExitStack() as stack:
+        stack.callback(process.kill)
         deadline = time.monotonic() + 120
         while not has_scored() and process.poll() is None and time.monotonic() < deadline:
             time.sleep(0.1)

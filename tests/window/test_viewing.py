@@ -6,7 +6,6 @@ from PySide6.QtGui import QImage, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from glinet_desktop.export.report import build_report
 from recordings import number_in, numbered, numbered_video, on_screen, write_video
 
 LEFT, NONE = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -18,7 +17,7 @@ def painted(widget):
 
 
 def number_on_screen(doctor):
-    viewer = doctor.window.viewer
+    viewer = doctor.workspace.viewer
     box = viewer.picture_to_view().mapRect(doctor.screen.decoded.image.rect())
     return number_in(painted(viewer)[max(box.top(), 0) : box.bottom(), max(box.left(), 0) : box.right()])
 
@@ -34,20 +33,18 @@ def test_viewer_finding_and_report_agree_on_the_frame(without_model, tmp_path, n
     doctor.drop(numbered_video(tmp_path / name, 250, codec=codec))
     doctor.wait(doctor.screen.player.times.complete.is_set)
     doctor.press("Space")
-    timeline = doctor.window.transport.timeline
-    QTest.mouseClick(timeline, LEFT, NONE, QPoint(round(timeline.x_at(6.02)), 30))
-    doctor.wait(lambda: doctor.screen.player.has_arrived)
+    doctor.click_timeline(6.02)
     assert number_on_screen(doctor) == 150
     doctor.press("Left", "Left", "Shift+Right", "Right")
-    turn_wheel(doctor.window.viewer, QPointF(99, 99), -2)
+    turn_wheel(doctor.workspace.viewer, QPointF(99, 99), -2)
     doctor.wait(lambda: doctor.screen.player.has_arrived)
     assert number_on_screen(doctor) == 176
-    assert doctor.window.transport.position.text() == "00:07.0 / 00:09 · frame 176"
+    assert doctor.workspace.transport.position.text() == "00:07.0 / 00:09 · frame 176"
 
     doctor.press("F", "Return", "Ctrl+Left")
     assert number_on_screen(doctor) == 0
-    (finding,) = build_report(doctor.review.study).findings
-    assert (number_in(finding.picture), finding.place) == (176, f"{name}\nAt 00:07.0, frame 176")
+    text, (picture,) = doctor.export(tmp_path / "report.pdf")
+    assert (number_in(np.asarray(picture.image)), f"{name} at 00:07.0, frame 176" in text) == (176, True)
 
 
 def test_joined_parts_play_through_as_one(without_model, tmp_path):
@@ -63,7 +60,7 @@ def test_the_overlay_stays_on_its_pixels_through_zoom_and_pan(start, polyp_pictu
     doctor = start()
     doctor.drop(tmp_path / "a.png")
     doctor.await_analysis()
-    viewer, attention = doctor.window.viewer, doctor.screen.prediction.attention
+    viewer, attention = doctor.workspace.viewer, doctor.screen.prediction.attention
     rows, columns = np.nonzero(attention.on_picture((720, 1280)) > 127)
     lesion = [columns.min(), rows.min(), columns.max() + 1, rows.max() + 1]
 
@@ -85,4 +82,5 @@ def test_the_overlay_stays_on_its_pixels_through_zoom_and_pan(start, polyp_pictu
     assert (viewer.picture_to_view().map(QPointF(*attention.peak)) - peak).toPoint() == QPoint(-40, -70)
     assert overlay_box() == pytest.approx(lesion, abs=2)
     doctor.press("A")
-    assert overlay_box() == pytest.approx(lesion, abs=10)
+    rows, columns = np.nonzero(attention.on_picture((720, 1280)) > 50)  # the heat map fades in about here
+    assert overlay_box() == pytest.approx([columns.min(), rows.min(), columns.max(), rows.max()], abs=10)
