@@ -34,15 +34,16 @@
 
 // A word wider than its column may break anywhere.
 #show regex("\S{28,}"): it => it.text.clusters().map(box).join()
+#show regex("\b0-I+[a-z]*\b"): box // a Paris class
 
 #let recorded(value) = if value == "" { text(fill: soft)[Not recorded] } else { value }
 
-#let facts(pairs) = grid(
+#let facts(pairs) = block(breakable: pairs.flatten().join().len() > 400, grid(
   columns: (31mm, 1fr),
   column-gutter: 2mm,
   row-gutter: 6.5pt,
   ..pairs.map(((name, value)) => (text(fill: soft, name), recorded(value))).flatten(),
-)
+))
 
 // As large as fits the width, and four fifths of it in height.
 #let picture(svg, caption) = layout(room => stack(
@@ -76,7 +77,6 @@
       place(top + left, dx: side * x / 100 - 15mm, dy: side * y / 100 - 2mm, box(width: 30mm, align(center, pill)))
     }
   })
-  block(above: 4pt, text(7pt, fill: soft, drawing.legend.join("\n")))
 }
 
 #grid(
@@ -101,6 +101,9 @@
   = Examination
   #if report.diagram == none { facts(report.examination) } else {
     grid(columns: (1fr, 46mm), gutter: 6mm, facts(report.examination), diagram(report.diagram, 44mm))
+    if report.diagram.legend != () {
+      text(7.5pt, fill: soft)[Findings by site. #report.diagram.legend.join("; ").]
+    }
   }
 ]
 
@@ -120,11 +123,11 @@
 
 #if report.photos != () or report.missing_photos != () [
   = Landmark photos
-  #grid(
+  #if report.photos != () { grid(
     columns: (1fr,) * 5,
     gutter: 2.5mm,
     ..report.photos.map(((name, svg)) => block(breakable: false, picture(svg, name))),
-  )
+  ) }
   #if report.missing_photos != () { text(fill: soft)[No photo of: #report.missing_photos.join(", ").] }
 ]
 
@@ -135,7 +138,7 @@
 ]
 
 = What was analysed and viewed
-#text(8pt, list(..report.coverage))
+#block(sticky: true, breakable: report.coverage.len() > 9, text(8pt, list(..report.coverage))) // no signature stands alone
 
 #block(breakable: false, above: 15pt)[
   = Signature

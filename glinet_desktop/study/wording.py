@@ -14,7 +14,7 @@ VIEWS = {View.USABLE: "", View.POOR: "Poor view", View.NOT_ENDOSCOPY: "Does not 
 
 def title(term: str) -> str:
     """'Barrett's' and 'GAVE' keep their capitals."""
-    return (term[:1].upper() + term[1:]).replace("-", " ") if term else "Flagged frame"
+    return term[:1].upper() + term[1:] if term else "Flagged frame"
 
 
 def looks_for(card: ModelCard, conjunction: str = "and") -> str:

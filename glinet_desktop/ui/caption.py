@@ -1,13 +1,16 @@
 """The line above the picture: the model's word on this frame, and the overlay's controls."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QSlider
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QFrame, QSlider
 
 from glinet_desktop.study.wording import VIEWS, nothing_suggested, title
 from glinet_desktop.ui.actions import Actions
 from glinet_desktop.ui.screen import Screen
 from glinet_desktop.ui.viewer import OPACITY
-from glinet_desktop.ui.widgets import button, column, label, row
+from glinet_desktop.ui.widgets import STRETCH, button, column, label, row
+
+_ONE_LINE = 800  # pixels of width
 
 
 class Caption(QFrame):
@@ -26,9 +29,10 @@ class Caption(QFrame):
         actions["heat_map"].setIconText("Heat map")
         tools = [button(actions[name]) for name in ("photo", "mark", "box", "arrow", "overlay", "heat_map")]
         controls = *tools, self.opacity, *(button(actions[name]) for name in ("side_by_side", "fit", "full_screen"))
-        layout = row(column(self.suggestion, self.remark, spacing=0), *controls, margins=(10, 4), spacing=2)
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
+        words = column(self.suggestion, self.remark, spacing=0)
+        self._layout = row(words, row(STRETCH, *controls, spacing=2), margins=(10, 4), spacing=2)
+        self._layout.setStretch(0, 1)
+        self.setLayout(self._layout)
         screen.changed.connect(self._refresh)
         self._overlay.toggled.connect(self._refresh)
 
@@ -36,6 +40,11 @@ class Caption(QFrame):
         """While there is one, it takes the place of the model's word."""
         self._hint = hint
         self._refresh()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Where the words would be cut short, they get a line of their own."""
+        ways = QBoxLayout.Direction
+        self._layout.setDirection(ways.LeftToRight if self.width() >= _ONE_LINE else ways.BottomToTop)
 
     def _refresh(self) -> None:
         screen = self._screen

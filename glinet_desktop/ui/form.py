@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QSizePolicy, QToolButton, QWidget
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent, QWheelEvent
+from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit, QPlainTextEdit, QSizePolicy, QToolButton, QWidget
 
 from glinet_desktop.study.vocabulary import SEPARATOR, Field, Values, complaints
 from glinet_desktop.ui.widgets import column, label, lattice, menu_text, panel
@@ -23,6 +23,7 @@ class Choice(QComboBox):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # after a click, the keys still belong to the picture
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.textActivated.connect(self.edited)
+        self._typing = QTimer(self, singleShot=True, interval=QApplication.keyboardInputInterval())
 
     def show_value(self, value: str) -> None:
         if self.findText(value) < 0:
@@ -32,6 +33,14 @@ class Choice(QComboBox):
     def showPopup(self) -> None:
         self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 30)
         super().showPopup()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """In the midst of typing "cold snare", a space is a letter, and does not open the list."""
+        if event.key() == Qt.Key.Key_Space and self._typing.isActive():
+            event = QKeyEvent(event.type(), 0, event.modifiers(), " ")
+        if event.text().isprintable() and event.text() and event.key() != Qt.Key.Key_Space:
+            self._typing.start()
+        super().keyPressEvent(event)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # scrolling past a field must not change it
@@ -123,13 +132,14 @@ class Form(QWidget):
     def _build(self, fields: list[Field]) -> None:
         self._fields, self.controls = fields, {}
         grid, line, place = lattice(6, 4), 0, 0
-        for field in fields:
+        for field, following in zip(fields, [*map(_span, fields[1:]), 3], strict=False):
             control = self.controls[field.name] = _control(field)
             control.setAccessibleName(field.name)
             control.setToolTip(field.help)
             control.edited.connect(partial(self.edited.emit, field.name))
             span = _span(field)
             line, place = (line + 1, 0) if place + span > 3 else (line, place)
+            span = 3 - place if place + span + following > 3 else span  # the last of a line fills it
             grid.addLayout(column(label(field.name, "caption", elide=True), control, spacing=1), line, place, 1, span)
             place += span
         for place in range(3):

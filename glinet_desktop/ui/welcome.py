@@ -24,4 +24,5 @@ class Welcome(QFrame):
             spelt_out = QAction(actions[name].icon(), COMMANDS[name].text, self)
             spelt_out.triggered.connect(actions[name].trigger)
             buttons.append(button(spelt_out, "primary" if name == "open" else "framed"))
+        self.setFocusProxy(buttons[0])
         self.setLayout(column(STRETCH, *texts, row(STRETCH, *buttons, STRETCH, margins=(0, 10)), STRETCH, spacing=10))

@@ -91,11 +91,12 @@ class Worklist(QFrame):
         self.table.setFocus()
 
     def _show(self, listings: list[Listing]) -> None:
-        self.listings, self._is_reading, was_hidden = listings, False, self._list.isHidden()
+        self.listings, self._is_reading = listings, False
+        is_first = (self._list if listings else self.welcome).isHidden()
         self.welcome.setVisible(not listings)
         self._list.setVisible(bool(listings))
-        if was_hidden and listings and self.isVisible():
-            self.table.setFocus()
+        if is_first and self.isVisible():
+            (self.table if listings else self.welcome).setFocus()
         self._filter()
         self.listed.emit()
         if self._again:

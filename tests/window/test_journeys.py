@@ -46,7 +46,7 @@ def test_a_colonoscopy_from_the_drop_to_the_hospital_record(start, polyp_picture
     assert doctor.states() == ["Confirmed", "Seen again", "Not a lesion"]
 
     doctor.press("Up", "Up", "E")
-    doctor.type("sig\t6\t0-Isp\r")
+    doctor.type("sig\t6\t0-Isp\t\t\tcold s\r")
     doctor.click_timeline(9.42)
     doctor.press("3", "N")
     doctor.type("missed by the model\r")
@@ -75,7 +75,7 @@ def test_a_colonoscopy_from_the_drop_to_the_hospital_record(start, polyp_picture
     doctor.click("Copy as text")
     doctor.await_errands()
     for record in (text, " ".join(QGuiApplication.clipboard().text().split())):
-        assert "1. Polyp in the sigmoid colon, 6 mm, Paris 0-Isp." in record
+        assert "1. Polyp in the sigmoid colon, 6 mm, Paris 0-Isp, removed by cold snare." in record
         assert "2. Ulcer. missed by the model" in record
         assert "Signed by Dr Roe" in record
         assert "draft" not in record.lower()

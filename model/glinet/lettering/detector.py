@@ -13,8 +13,10 @@ from glinet.stills import Picture
 
 WEIGHTS = Path(__file__).parents[1] / "weights" / "lettering.safetensors"
 STRIDE = 4
-_HEIGHTS = (1080, 600, 340, 180)  # the network knows glyphs of 7 to 26 pixels, so it looks at several sizes
-_SURE, _LIKELY = 0.85, 0.3
+_SURE = {1080: 0.85, 600: 0.85, 340: 0.97, 180: 0.995}
+"""By the picture's height: the network knows glyphs of 7 to 26 pixels, so it looks at several sizes. At the small
+ones, reflections pass for letters and a mistake hides more, so it must be surer."""
+_LIKELY = 0.3
 
 
 def _layer(inputs: int, outputs: int, stride: int = 1, reach: int = 1) -> nn.Module:
@@ -45,7 +47,7 @@ class TextDetector:
         """A mask of the picture's size that covers each line of text, with a margin."""
         height, width = picture.shape[:2]
         mask = np.zeros((height, width), np.uint8)
-        for scaled_height in (size for size in _HEIGHTS if size <= max(1.6 * height, _HEIGHTS[1])):
+        for scaled_height in (size for size in _SURE if size <= max(1.6 * height, 600)):
             scaled_width = min(max(round(width * scaled_height / height), 16), 4 * scaled_height)
             way = cv2.INTER_AREA if scaled_height < height else cv2.INTER_CUBIC
             lines = self._further_lines(cv2.resize(picture, (scaled_width, scaled_height), interpolation=way), mask)
@@ -58,4 +60,4 @@ class TextDetector:
         chances = self._network(torch.from_numpy(picture)[None])[0].sigmoid().numpy()
         _, parts = cv2.connectedComponents(cv2.dilate((chances > _LIKELY).astype(np.uint8), np.ones((3, 5))))
         missed = cv2.resize(found, chances.shape[::-1], interpolation=cv2.INTER_AREA) < 128
-        return np.isin(parts, parts[(chances > _SURE) & missed]).astype(np.uint8) * 255
+        return np.isin(parts, parts[(chances > _SURE[len(picture)]) & missed]).astype(np.uint8) * 255
