@@ -81,9 +81,9 @@ def long_study(window, path):
     review, start = window.review, time.perf_counter()
     review.open(path)
     taken = milliseconds_until(lambda: review.screen.prediction, start)
-    tell(f"study of {FRAMES:,} frames", taken, milliseconds(lambda: query(path, "SELECT * FROM scores")), "its query")
     milliseconds_until(review.screen.player.times.complete.is_set, start)
     review.screen.player.pause()
+    tell(f"study of {FRAMES:,} frames", taken, milliseconds(lambda: query(path, "SELECT * FROM scores")), "its query")
     slider, moves = window.workspace.event_panel.sensitivity, []
     for stop in (*range(1, 7), *range(5, -3, -1), -1, 0):
         moves.append((milliseconds(lambda stop=stop: slider.setValue(stop)), len(review.items)))

@@ -31,7 +31,7 @@ class Event:
 
 def find_events(scores: Scores, threshold: float, frame_seconds: float) -> list[Event]:
     """Group one source's frames. A gap or a change of class starts a new event."""
-    flagged = scores[scores.suspicion >= threshold]
+    flagged = scores[np.flatnonzero(scores.suspicion >= threshold)]
     if not flagged:
         return []
     number, time, usable = flagged.number, flagged.time, flagged.view == View.USABLE.value

@@ -77,4 +77,4 @@ def _undecided(source: StudySource, decided: Sequence[Event], threshold: float) 
     for event in decided:
         span = slice(*np.searchsorted(scores.number, (event.first, event.last + 1)))
         waiting[span] &= scores.lesion[span] != event.label
-    return find_events(scores[waiting], threshold, source.coverage.frame_seconds) if waiting.any() else []
+    return find_events(scores[np.flatnonzero(waiting)], threshold, source.coverage.frame_seconds)

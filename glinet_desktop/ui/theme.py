@@ -1,5 +1,6 @@
 """Dark and quiet, as reading rooms are, whatever the system's theme."""
 
+from functools import cache
 from string import Template
 
 from PySide6.QtCore import QFile, Qt
@@ -26,6 +27,7 @@ _COLOURS = {
 }
 
 
+@cache
 def colour(name: str, alpha: float = 1.0) -> QColor:
     chosen = QColor(_COLOURS[name])
     chosen.setAlphaF(alpha)

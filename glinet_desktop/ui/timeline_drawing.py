@@ -1,6 +1,7 @@
 """The video at a glance. From the top: landmarks, events, the score, the mucosa's colour, and what was viewed."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -39,10 +40,10 @@ class Scale(NamedTuple):
     def time_at(self, x: N) -> N:
         return self.start + (x - _LEFT) / self.columns * self.span
 
-    def frames(self, times: np.ndarray) -> np.ndarray:
-        """For `reduceat`: of these times, the one on show at the left edge of each column that they reach."""
+    def edges(self, until: float) -> np.ndarray:
+        """The time at the left edge of each column."""
         edges = self.time_at(np.arange(self.columns, dtype=float) + _LEFT)
-        return np.maximum(np.searchsorted(times, edges[edges <= times[-1]], "right") - 1, 0)
+        return edges[edges <= until]
 
 
 def describe_moment(source: StudySource, frame: int) -> str:
@@ -64,7 +65,7 @@ def draw_timeline(
     painter.setClipRect(QRectF(_LEFT - 6, 0, scale.columns + 12, HEIGHT))
     hatch = QBrush(colour("line"), Qt.BrushStyle.BDiagPattern)
     painter.fillRect(QRectF(_LEFT, _CURVE, scale.columns, _VIEWED - _CURVE - 2), hatch)
-    _draw_viewed(painter, scale, source, np.array(times.seconds))
+    _draw_viewed(painter, scale, source, times)
     if source.scores:
         _draw_scores(painter, scale, source, study.threshold)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -75,12 +76,13 @@ def draw_timeline(
 def _draw_scores(painter: QPainter, scale: Scale, source: StudySource, threshold: float) -> None:
     """Each column shows its highest score, so that no flag falls between two pixels. Poor views are grey."""
     scores = source.scores[: int(np.searchsorted(source.scores.time, scale.start + scale.span, "right")) + 1]
-    if not len(starts := scale.frames(scores.time)):
+    starts = np.maximum(np.searchsorted(scores.time, scale.edges(scores.time[-1]), "right") - 1, 0)
+    if not len(starts):
         return
     height = _STRIP - _CURVE - 1
     highest = np.maximum.reduceat(scores.suspicion, starts)
     is_under = np.linspace(1, 0, 4 * height, endpoint=False)[:, None] <= highest
-    curve = np.where(is_under[..., None], _rgb(colour("accent").darker(130)), _rgb(colour("window")))
+    curve = np.array([_rgb(colour("window")), _rgb(colour("accent").darker(130))]).take(is_under, axis=0)
     painter.drawImage(QRectF(_LEFT, _CURVE, len(starts), height), to_image(curve))
     strip = (scores.colour[starts, None] >> (16, 8, 0)).astype(np.uint8)
     strip[scores.view[starts] != View.USABLE.value] = _rgb(colour("line"))
@@ -90,21 +92,22 @@ def _draw_scores(painter: QPainter, scale: Scale, source: StudySource, threshold
     painter.drawLine(QPointF(_LEFT, y), QPointF(_LEFT + len(starts), y))
 
 
-def _draw_viewed(painter: QPainter, scale: Scale, source: StudySource, times: np.ndarray) -> None:
+def _draw_viewed(painter: QPainter, scale: Scale, source: StudySource, times: FrameTimes) -> None:
     """A column counts as viewed only if all its frames were."""
-    times = times[: np.searchsorted(times, scale.start + scale.span, "right") + 1]
-    viewed = np.isin(np.arange(len(times)), np.fromiter(source.viewed, int, len(source.viewed)), kind="table")
-    if len(starts := scale.frames(times)):
-        line = np.where(np.logical_and.reduceat(viewed, starts)[:, None], _rgb(colour("text")), _rgb(colour("raised")))
+    starts = [times.index_at(edge) for edge in scale.edges(times.seconds[-1]).tolist()]
+    end = times.index_at(scale.start + scale.span) + 1
+    frames = (range(start, max(stop, start + 1)) for start, stop in pairwise([*starts, end]))
+    if viewed := [source.viewed.issuperset(column) for column in frames]:
+        line = np.array([_rgb(colour("raised")), _rgb(colour("text"))]).take(viewed, axis=0)
         painter.drawImage(QRectF(_LEFT, _VIEWED, len(starts), 3), to_image(line[None]))
 
 
 def _draw_items(painter: QPainter, scale: Scale, items: list[Item]) -> None:
     painter.setPen(Qt.PenStyle.NoPen)
-    for item in reversed(items):
-        if item.event:
-            left, right = scale.x_at(item.event.start), scale.x_at(item.event.end)
-            painter.fillRect(QRectF(left - 1.5, _EVENTS + 1, right - left + 3, 5), item_colour(item))
+    events = [(item, item.event) for item in reversed(items) if item.event]
+    spans = scale.x_at(np.array([(event.start, event.end) for _, event in events])).round().astype(int).tolist()
+    for (item, _), (left, right) in zip(events, spans, strict=True):
+        painter.fillRect(left - 1, _EVENTS + 1, right - left + 3, 5, item_colour(item))
     painter.setBrush(colour("finding"))
     for item in items:
         if item.finding:

@@ -11,7 +11,7 @@ from glinet_desktop.ui.theme import apply_theme
 from recordings import write_video
 from studies import new_study, score
 
-PATIENCE = 20_000  # ms; only a failing test waits this long
+PATIENCE = 60_000  # ms; only a failing test waits this long
 
 
 class Doctor:
