@@ -16,6 +16,8 @@ from glinet_desktop.study.vocabulary import SITE
 
 _SCHEME = "99GLINET"
 _SIZE = "Size (mm)"
+_DATED = "InstanceCreationDate", "InstanceCreationTime", "SeriesDate", "SeriesTime", "ContributingEquipmentSequence"
+"""highdicom puts the time of the export into these."""
 _SNOMED = {  # names in pydicom's dictionary; other words get codes of our own scheme
     "ulcer": "Ulcer",
     "bleeding": "Hemorrhage",
@@ -62,7 +64,7 @@ def structured_report(
         verifying_observer_name=signer or None,
         verifying_organization=(short_text(report.unit.name) or "Not recorded") if signer else None,
     )
-    for keyword in ("InstanceCreationDate", "InstanceCreationTime", "SeriesDate", "SeriesTime"):
+    for keyword in _DATED:
         made.pop(keyword, None)
     made.update(header)
     for verifier in made.get("VerifyingObserverSequence", ()):

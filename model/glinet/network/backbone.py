@@ -1,5 +1,6 @@
 """The backbone (eq. 1): pictures in, feature maps F1 to F4 out."""
 
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,8 @@ from torch import Tensor, nn
 
 from glinet.architecture import Architecture
 from glinet.network.adapters import add_adapters
+
+warnings.filterwarnings("ignore", module="timm.layers.interpolate")  # about its own code, at other sizes than 224
 
 
 class Backbone(nn.Module):
