@@ -18,16 +18,17 @@ from glinet.predictor import Predictor
 from glinet.stills import read_still
 from glinet.training.batches import CachedBatches
 from glinet.training.calibration import calibrated, run_all
+from glinet.training.classes import new_card
 from glinet.training.dataset import Draws
 from glinet.training.evaluation import score_samples, summarise
 from glinet.training.labels import read_labels
-from glinet.training.loop import fit
+from glinet.training.loop import Lesson, fit
 from glinet.training.recipe import read_recipe
-from glinet.training.trainer import new_card, read_data
+from glinet.training.team import Team
 from model_figures import with_interval
 
 SHIPPED = read_recipe("shipped")
-FROZEN = replace(SHIPPED, epochs=2, cached_epochs=1, architecture=replace(SHIPPED.architecture, adapter_rank=0))
+FROZEN = replace(SHIPPED, epochs=2, least_steps=0, architecture=replace(SHIPPED.architecture, adapter_rank=0))
 VARIANTS = {
     "GLI-Net": FROZEN,
     **{
@@ -56,7 +57,7 @@ def remember(backbone):
 
 
 def main(data, work):
-    samples = read_data([data], FROZEN, print)
+    samples = [sample for name in FROZEN.datasets for sample in read_labels(data / name, print)]
     training = [(s, find_field(read_still(s.image))) for s in samples if s.split == "train"]
     validation = [s for s in samples if s.split == "val"]
     own = [s for s in samples if s.split == "test" and s.dataset == "hyperkvasir"]
@@ -69,8 +70,8 @@ def main(data, work):
         torch.manual_seed(recipe.seed)
         network = Glinet(recipe.architecture, len(card.classes), None).to(choose_device())
         network.backbone = backbone
-        batches = CachedBatches(Draws(training, card, recipe), backbone, recipe.batch_size, recipe.cached_epochs, work)
-        for _ in fit(network, batches, recipe, work / f"{name}.checkpoint"):
+        batches = CachedBatches(Draws(training, card, recipe), backbone, work)
+        for _ in fit(Lesson(network, batches), work / f"{name}.checkpoint", Team()):
             pass
         predictor = Predictor(card, network)
         logits, _ = run_all(predictor, (predictor.cut(read_still(s.image)).square for s in validation))

@@ -1,26 +1,22 @@
 """The command line. Each command imports what it needs, so that help is quick and training needs no Qt."""
 
-import json
 import os
-import shutil
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 from typer.core import TyperGroup
 
 from glinet.errors import FileError, GlinetError, printable
-from glinet.files import check_writable, replacing
 from glinet_desktop import __version__
+from glinet_desktop.command_options import Device, Json, Model, check_outputs, load_model
 from glinet_desktop.pacs_commands import pacs
-from glinet_desktop.terminal import Terminal, figures_table, source_line
-
-if TYPE_CHECKING:
-    from glinet.predictor import Predictor
+from glinet_desktop.terminal import Terminal, source_line
+from glinet_desktop.training_commands import evaluate, train
 
 
 class _Commands(TyperGroup):
@@ -47,12 +43,6 @@ app = typer.Typer(
 app.add_typer(pacs, name="pacs")
 
 
-def _check_device(name: str | None) -> str | None:
-    if name and name.lower().partition(":")[0] not in ("auto", "cpu", "cuda", "mps"):
-        raise typer.BadParameter("it is cpu, cuda, cuda:N, mps or auto")
-    return name
-
-
 def _folder(help: str) -> Any:
     return Option(metavar="DIR", file_okay=False, help=help)
 
@@ -63,14 +53,10 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-Model = Annotated[Path | None, Option(metavar="FILE", help="A model file, in place of the packaged one.")]
-Device = Annotated[str | None, Option(callback=_check_device, help="cpu, cuda, cuda:N or mps; by default the best.")]
 Join = Annotated[bool, Option("--join", help="The videos are the parts of one recording, in this order.")]
-Json = Annotated[Path | None, Option("--json", metavar="FILE", dir_okay=False, help="Write the full results here.")]
 StudyFile = Annotated[Path, Argument(help="A study file.", readable=False)]
 Anonymize = Annotated[bool, Option("--anonymize", help="Leave out identifiers, dates and all typed text.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace files of the same name without asking.")]
-Data = Annotated[list[Path], Argument(help="A labels.csv, or its folder.", readable=False)]
 
 
 @app.callback()
@@ -120,7 +106,7 @@ def analyze(
         intake = take_in(paths, join=join)
         intake.failed += [FileError(path, "is a study; name its sources instead") for path in intake.studies]
         inputs = [path for file in intake.files for path in file.paths]
-        _check_outputs(
+        check_outputs(
             [*inputs, *filter(None, [study, model])],
             [json_file, *(maps / f"{path.stem}.png" for path in inputs if maps)],
         )
@@ -128,7 +114,7 @@ def analyze(
         terminal.notes(f"Skipped {error}" for error in intake.skipped)
         if not intake.files and not json_file:
             return
-        predictor = _load(model, device, terminal)
+        predictor = load_model(model, device, terminal)
         with Batch(predictor, maps, study, every_frame=every_frame) as batch:
             terminal.problems(batch.admit(intake.files))
             for file in intake.files:
@@ -152,7 +138,7 @@ def frames(
     """Write frames as the window shows them."""
     from glinet_desktop.export.frames import write_frames
 
-    _check_outputs([path], [out / f"{number}.png" for number in index])
+    check_outputs([path], [out / f"{number}.png" for number in index])
     with Terminal() as terminal:
         terminal.problems(write_frames(path, index, out, anonymise=anonymize))
 
@@ -200,66 +186,8 @@ def tables(
         terminal.result(f"Wrote {printable(out)}")
 
 
-@app.command()
-def train(
-    data: Data,
-    out: Annotated[Path, Option(metavar="FILE", dir_okay=False, help="The model file to write.")],
-    recipe: Annotated[str | None, Option(metavar="NAME", help="A packaged recipe, or a TOML file.")] = None,
-    normal: Annotated[list[str] | None, Option(metavar="CLASS", help="A class that is no lesion.")] = None,
-    device: Device = None,
-) -> None:
-    """Train a model. Run it again after an interruption, and it goes on from the last epoch."""
-    from glinet.training import trainer
-    from glinet.training.recipe import Recipe, read_recipe
-
-    work = out.with_name(f".{out.name}.training")
-    with Terminal() as terminal:
-        chosen = read_recipe(recipe) if recipe else Recipe()
-        samples = trainer.read_data(data, chosen, terminal.problem)
-        _check_outputs([*data, *(sample.image for sample in samples)], [out])
-        chosen = chosen.with_normal(normal or [], {sample.label for sample in samples})
-        for step in trainer.train(samples, chosen, out, work, terminal.problem, device, terminal.downloading):
-            terminal.progress(step.stage, step.done, step.total)
-        shutil.rmtree(work, ignore_errors=True)
-        terminal.result(f"Wrote {printable(out)}")
-
-
-@app.command()
-def evaluate(
-    data: Data,
-    model: Model = None,
-    json_file: Json = None,
-    split: Annotated[str, Option(help="test, val, train or all.")] = "test",
-    by: Annotated[str, Option(metavar="COLUMN", help="Also give the figures for each value of this column.")] = "label",
-    device: Device = None,
-) -> None:
-    """Measure a model on labelled pictures."""
-    from glinet.training.labels import SPLITS, read_labels
-
-    if split not in (*SPLITS, "all"):
-        raise typer.BadParameter("it is test, val, train or all", param_hint="--split")
-    _check_outputs(data, [json_file])
-    with Terminal() as terminal:
-        listed = [sample for table in data for sample in read_labels(table, terminal.problem)]
-        samples = [sample for sample in listed if split in (sample.split, "all")]
-        if not samples:
-            raise FileError(data[0], f"has no pictures in the {split} split; --split all scores every row")
-        if not any(by.lower() in sample.cells for sample in samples):
-            raise typer.BadParameter(f"the table has no column '{by}'", param_hint="--by")
-        from glinet.training.evaluation import score_samples, summarise, summarise_by
-
-        predictor, outcomes = _load(model, device, terminal), []
-        for outcome in score_samples(predictor, samples, terminal.problem):
-            outcomes.append(outcome)
-            terminal.progress("Scoring", len(outcomes), len(samples))
-        card = predictor.card
-        figures, parts = summarise(outcomes, card), summarise_by(by.lower(), outcomes, card)
-        terminal.result(f"{card.name}, threshold {card.threshold}, on {len(outcomes)} of {len(listed)} rows ({split})")
-        terminal.result(figures_table({"all": figures} | {f"  {name}": part for name, part in parts.items()}))
-        if json_file:
-            with replacing(json_file) as scratch:
-                about = {"model": {"name": card.name, "sha256": card.sha256}, "split": split}
-                scratch.write_text(json.dumps(about | figures | {"by": parts}, indent=2))
+app.command()(train)
+app.command()(evaluate)
 
 
 def _asking(write: Callable[..., list[FileError]], overwrite: bool) -> list[FileError]:
@@ -273,18 +201,3 @@ def _asking(write: Callable[..., list[FileError]], overwrite: bool) -> list[File
         if sys.stdin.isatty() and typer.confirm(question, err=True):
             return write(overwrite=True)
         raise GlinetError(f"{error}. --overwrite replaces it.") from error
-
-
-def _load(model: Path | None, device: str | None, terminal: Terminal) -> "Predictor":
-    from glinet.predictor import Predictor  # only now, so that a wrong call is answered at once
-
-    return Predictor.load(model, device, terminal.downloading)
-
-
-def _check_outputs(inputs: Iterable[Path], outputs: Iterable[Path | None]) -> None:
-    """Inputs are never written to, and an hour's work must not end at a folder that cannot be."""
-    resolved = {Path(os.path.realpath(path)) for path in outputs if path}
-    if clashes := resolved & {Path(os.path.realpath(path)) for path in inputs}:
-        raise typer.BadParameter(f"the output would replace an input, {printable(min(clashes))}")
-    for folder in {path.parent for path in resolved}:
-        check_writable(folder)

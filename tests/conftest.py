@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 from glinet.predictor import Predictor
 from glinet_desktop.cli import app
 from glinet_desktop.media.demo import demo_pictures
+from lessons import SMALL, spots
 from recordings import write_video
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -55,6 +56,18 @@ def plain_picture():
 @pytest.fixture(scope="session")
 def polyp_video(tmp_path_factory, polyp_pictures):
     return write_video(tmp_path_factory.mktemp("recordings") / "polyp.mp4", polyp_pictures, options={"crf": "17"})
+
+
+@pytest.fixture(scope="session")
+def small_model(tmp_path_factory):
+    """Trained from ImageNet to tell red spots from plain mucosa, at 64 pixels."""
+    folder = tmp_path_factory.mktemp("small")
+    (folder / "small.toml").write_text(SMALL)
+    model, options = folder / "spots.safetensors", ("--recipe", folder / "small.toml", "--normal", "Plain")
+    arguments = map(str, ("train", spots(folder / "data"), "--out", model, *options))
+    result = CliRunner().invoke(app, list(arguments), env={"GLINET_HOME": str(folder)}, catch_exceptions=False)
+    assert result.exit_code == 0, result.stderr
+    return model
 
 
 @pytest.fixture

@@ -18,6 +18,9 @@ from glinet_desktop.study.records import source_id
 from glinet_desktop.study.store import SUFFIX, Store, create_study, is_study, read_header
 from glinet_desktop.study.study import Study
 from glinet_desktop.study.summary import Contents, Summary
+from glinet_desktop.study.training_runs import discard_runs
+
+_DEMO = Identity(name="Synthetic demo, not a patient", procedure="Computer-drawn colonoscopy")
 
 
 class Listing(NamedTuple):
@@ -44,6 +47,11 @@ class Library:
         self._read = fresh
         return [entry for _, entry in fresh.values() if entry.contents.sources or entry.summary.state == "unreadable"]
 
+    def reviewed(self) -> list[Path]:
+        """The studies that a model may learn from."""
+        begun = (listing for listing in self.listings() if listing.summary.state in ("in review", "signed"))
+        return sorted(listing.path for listing in begun if listing.summary.name != _DEMO.name)
+
     def list_too(self, paths: Iterable[Path]) -> None:
         """Study files outside the folder, until the app ends."""
         self._elsewhere += map(Path.absolute, paths)
@@ -57,8 +65,7 @@ class Library:
         video = self.folder.parent / "synthetic-demo.mp4"
         if not video.exists():
             write_demo(video)
-        identity = Identity(name="Synthetic demo, not a patient", procedure="Computer-drawn colonoscopy")
-        (path,), _ = self.file([[replace(examine(video), identity=identity)]])
+        (path,), _ = self.file([[replace(examine(video), identity=_DEMO)]])
         return path
 
     def file(self, groups: Sequence[Sequence[SourceFile]]) -> tuple[list[Path], list[FileError]]:
@@ -97,6 +104,7 @@ class Library:
                 raise FileError(path, "that would leave the study empty; join it to the other instead")
             with Study(target or self.new_study(), self.reviewer) as other:
                 move_sources(origin, [origin.source(key) for key in keys], other)
+        discard_runs(self.folder.parent, path)  # or deleting the other study would not find its copies
 
     def delete(self, path: Path) -> None:
         """All that the app stored of it, with files that it fetched from a PACS for no other study. Sources stay."""
@@ -104,6 +112,7 @@ class Library:
         with suppress(FileError), closing(Store(path)) as store:
             fetched = {s.id: s.file.path for s in store.sources() if s.file.path.parent.parent == self.retrieved}
         try:
+            discard_runs(self.folder.parent, path)
             for part in (path, path.with_name(f"{path.name}-journal")):
                 part.unlink(missing_ok=True)
             needed = {key for listing in self.listings() for key in listing.contents.sources} if fetched else set()

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from glinet.modelfile import ModelCard
 from glinet.prediction import View
+from glinet.training.labels import as_label
 
 RESEARCH_NOTICE = (
     "This is research software and not a medical device. No regulator has cleared it. The model knows only the "
@@ -24,11 +25,14 @@ def looks_for(card: ModelCard, conjunction: str = "and") -> str:
 
 def nothing_suggested(card: ModelCard) -> str:
     """The model never reassures: it only says what it did not suggest."""
+    if len(card.lesions) > 3:
+        return f"None of the model's {len(card.lesions)} findings suggested"
     return f"No {looks_for(card, 'or')} suggested"
 
 
 def not_looked_for(card: ModelCard, terms: Iterable[str]) -> str:
-    others = [term for term in terms if term not in (*card.lesions, "other")]
+    known = [name.removesuffix("s") for name in (*card.lesions, "other")]
+    others = [term for term in terms if as_label(term).removesuffix("s") not in known]
     return f"It does not look for: {', '.join(others)}." if others else ""
 
 

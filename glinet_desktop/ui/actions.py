@@ -127,6 +127,7 @@ MENUS: dict[str, list[Command | None]] = {
         Command("studies_page", "Studies", "Ctrl+1", checkable=True),
         Command("review_page", "Review", "Ctrl+2", checkable=True),
         Command("report_page", "Report", "Ctrl+3", checkable=True),
+        Command("train_page", "Train", "Ctrl+4", checkable=True),
         Command("procedure", "Events or procedure", "P", _PICTURE),
         SEPARATOR,
         Command("overlay", "Show overlay", "H", _PICTURE, "eye", checkable=True),

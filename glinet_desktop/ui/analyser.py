@@ -30,9 +30,9 @@ class Analyser(QObject):
     """The study has new results."""
     problem = Signal(str)
 
-    def __init__(self, parent: QObject, model: Path | None, device: str | None) -> None:
+    def __init__(self, parent: QObject, model: Path, device: str | None) -> None:
         super().__init__(parent)
-        self.state = State.IDLE
+        self.model, self.device, self.state = model, device, State.IDLE
         self.card: ModelCard | None = None
         self.device_name = ""
         self.downloaded = 0.0
@@ -41,7 +41,7 @@ class Analyser(QObject):
         self._study: Study | None = None
         self._jobs: set[Job] = set()
         self._started, self._frames_since = 0.0, 0
-        self.worker = AnalysisWorker(self, model, device)
+        self.worker = AnalysisWorker(self, device)
         self.worker.downloading.connect(self._on_downloading)
         self.worker.loaded.connect(self._on_loaded)
         self.worker.broke.connect(self._on_broke)
@@ -67,8 +67,7 @@ class Analyser(QObject):
         if self.state in (State.LOADING, State.DOWNLOADING):
             return
         if not self.card:
-            self._enter(State.LOADING)
-            self.worker.start()
+            self.use(self.model)
             return
         try:
             if self._study:
@@ -81,6 +80,13 @@ class Analyser(QObject):
         self._started, self._frames_since = time.monotonic(), 0
         self.recorded.emit()
         self._enter(State.RUNNING if self._jobs else State.FINISHED)
+
+    def use(self, model: Path) -> None:
+        """Analyse with this model from now on."""
+        self.model, self.card = model, None
+        self._queue([])
+        self._enter(State.LOADING)
+        self.worker.load(model)
 
     def cancel(self) -> None:
         self._queue([])
@@ -98,11 +104,14 @@ class Analyser(QObject):
         self.downloaded = share
         self._enter(State.DOWNLOADING if share < 1 else State.LOADING)
 
-    def _on_loaded(self, card: ModelCard, device_name: str) -> None:
-        self.card, self.device_name, self.state = card, device_name, State.IDLE
-        self.start()
+    def _on_loaded(self, model: Path, card: ModelCard, device_name: str) -> None:
+        if model == self.model:
+            self.card, self.device_name, self.state = card, device_name, State.IDLE
+            self.start()
 
-    def _on_broke(self, message: str) -> None:
+    def _on_broke(self, model: Path, message: str) -> None:
+        if model != self.model:
+            return
         self.card = None
         self._queue([])
         self._enter(State.UNAVAILABLE)

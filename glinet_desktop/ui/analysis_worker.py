@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, Signal
 
 from glinet.errors import GlinetError
 from glinet.field import Field
-from glinet.modelfile import SHIPPED_MODEL, read_card
+from glinet.modelfile import read_card
 from glinet_desktop.analysis.pipeline import Analysis, cut_frame
 from glinet_desktop.analysis.scores import Scores
 from glinet_desktop.media.discovery import SourceFile
@@ -36,16 +36,17 @@ class Job:
 
 class AnalysisWorker(QObject):
     downloading = Signal(float)
-    loaded = Signal(object, str)
-    """The model's card and the device's name."""
-    broke = Signal(str)
+    loaded = Signal(Path, object, str)
+    """The model's file and card, and the device's name."""
+    broke = Signal(Path, str)
     analysed = Signal(Job, object, object, bool)
     """A batch of results, the coverage so far, and whether that ends the job."""
     previewed = Signal(Decoded, object)
 
-    def __init__(self, parent: QObject, model: Path | None, device: str | None) -> None:
+    def __init__(self, parent: QObject, device: str | None) -> None:
         super().__init__(parent)
-        self._model, self._device = model, device
+        self._device = device
+        self._wanted_model: Path | None = None
         self._changed = threading.Condition()
         self._jobs: deque[Job] = deque()
         self._on_screen: Decoded | None = None
@@ -53,10 +54,14 @@ class AnalysisWorker(QObject):
         self._fields: dict[SourceFile, Field | None] = {}
         self._thread: threading.Thread | None = None
 
-    def start(self) -> None:
-        """Load the model; call it again after `broke` to try anew."""
-        self._thread = threading.Thread(target=self._serve, name="analysis", daemon=True)
-        self._thread.start()
+    def load(self, model: Path) -> None:
+        """In place of the one so far; or, after `broke`, to try anew."""
+        with self._changed:
+            self._wanted_model = model
+            self._changed.notify()
+        if not self._thread:
+            self._thread = threading.Thread(target=self._serve, name="analysis", daemon=True)
+            self._thread.start()
 
     def replace_jobs(self, jobs: Iterable[Job]) -> None:
         with self._changed:
@@ -78,23 +83,34 @@ class AnalysisWorker(QObject):
         return not (self._thread and self._thread.is_alive())
 
     def _serve(self) -> None:
-        try:
-            read_card(self._model or SHIPPED_MODEL)  # a bad file is reported before the long import
-            from glinet.predictor import Predictor
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._wanted_model or self._stopped)
+                model, self._wanted_model = self._wanted_model, None
+            if self._stopped or not model:
+                return
+            try:
+                self._run(model)
+            except GlinetError as error:
+                self.broke.emit(model, str(error))
+            except Exception as error:  # a driver's or torch's failure must not take the review with it
+                self.broke.emit(model, f"The model stopped working ({type(error).__name__}: {str(error)[:200]}).")
 
-            predictor = Predictor.load(self._model, self._device, self._on_download)
-            self.loaded.emit(predictor.card, predictor.device_name)
-            while not self._stopped:
-                with self._changed:
-                    self._changed.wait_for(lambda: self._jobs or self._on_screen or self._stopped)
-                    jobs = self._jobs
-                self._serve_screen(predictor)
-                if jobs and not self._stopped:
-                    self._analyse(jobs, predictor)
-        except GlinetError as error:
-            self.broke.emit(str(error))
-        except Exception as error:  # a driver's or torch's failure must not take the review with it
-            self.broke.emit(f"The model stopped working ({type(error).__name__}: {str(error)[:200]}).")
+    def _run(self, model: Path) -> None:
+        read_card(model)  # a bad file is reported before the long import
+        from glinet.predictor import Predictor
+
+        predictor = Predictor.load(model, self._device, self._on_download)
+        self.loaded.emit(model, predictor.card, predictor.device_name)
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._jobs or self._on_screen or self._wanted_model or self._stopped)
+                jobs = self._jobs
+                if self._wanted_model or self._stopped:
+                    return
+            self._serve_screen(predictor)
+            if jobs and not self._stopped:
+                self._analyse(jobs, predictor)
 
     def _on_download(self, done: int, total: int) -> None:
         if self._stopped:

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QFrame, QSlider
+from PySide6.QtWidgets import QBoxLayout, QFrame, QSizePolicy, QSlider
 
 from glinet_desktop.study.wording import VIEWS, nothing_suggested, title
 from glinet_desktop.ui.actions import Actions
@@ -33,6 +33,7 @@ class Caption(QFrame):
         self._layout = row(words, row(STRETCH, *controls, spacing=2), margins=(10, 4), spacing=2)
         self._layout.setStretch(0, 1)
         self.setLayout(self._layout)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         screen.changed.connect(self._refresh)
         self._overlay.toggled.connect(self._refresh)
 

@@ -6,7 +6,7 @@ from glinet_desktop.ui.actions import Actions
 from glinet_desktop.ui.review import Review
 from glinet_desktop.ui.widgets import STRETCH, button, column, label, panel, row
 
-PAGES = "studies_page", "review_page", "report_page"
+PAGES = "studies_page", "review_page", "report_page", "train_page"
 
 
 class Header(QFrame):

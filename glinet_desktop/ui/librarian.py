@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from glinet.errors import GlinetError
@@ -21,6 +21,9 @@ _NAMED, _OFFERED = 8, 20  # studies, at most, in a question and in a menu
 
 
 class Librarian(QObject):
+    taking = Signal(list)
+    """The studies that are about to be deleted, joined or divided."""
+
     def __init__(
         self, library: Library, worklist: Worklist, review: Review, backlog: Backlog, errands: Errands, actions: Actions
     ) -> None:
@@ -47,7 +50,8 @@ class Librarian(QObject):
         paths = [listing.path for listing in chosen]
         question = (
             f"Delete, for good?\n\n{_named(chosen)}\n\nFindings, pictures, signatures and the audit trail go, "
-            "and any files fetched from a PACS. Your own recordings and pictures stay where they are."
+            "with any files fetched from a PACS and any unfinished training on them. "
+            "Your own recordings and pictures stay where they are."
         )
         delete = partial(self._change, "Deleting", paths, lambda: list(map(self._library.delete, paths)))
         ask(self._window, question, "Delete", delete)
@@ -86,6 +90,7 @@ class Librarian(QObject):
             if isinstance(outcome, GlinetError):
                 self._errands.say(outcome)
 
+        self.taking.emit(paths)
         self._held.update(paths)
         self._queue()
         if self._review.study and self._review.study.path in paths:

@@ -29,6 +29,7 @@ from glinet_desktop.ui.screen import Screen
 from glinet_desktop.ui.settings import Settings
 from glinet_desktop.ui.signer import Signer
 from glinet_desktop.ui.status_bar import StatusBar
+from glinet_desktop.ui.train_page import TrainPage
 from glinet_desktop.ui.unit_dialog import UnitDialog
 from glinet_desktop.ui.widgets import column, panel
 from glinet_desktop.ui.worklist import Worklist
@@ -42,7 +43,7 @@ class MainWindow(QMainWindow):
         self.commands = actions = Actions(self)
         actions.assign_keys(settings.own_keys)
         self.library = library = Library(data_folder(), settings.reviewer)
-        self.review = review = Review(self, Screen(self, model, device), settings.reviewer)
+        self.review = review = Review(self, Screen(self, model or settings.model, device), settings.reviewer)
         self.backlog = Backlog(review)
         self._errands = self._filing, self._exports, self._network = [
             Errands(self, name) for name in ("opener", "export", "pacs")
@@ -56,9 +57,11 @@ class MainWindow(QMainWindow):
         self.worklist = Worklist(library, actions, settings)
         self.workspace = Workspace(review, actions, settings)
         self.report = ReportPage(review, actions, settings)
-        self.pages = Pages([self.worklist, self.workspace, self.report], review, self.header, actions)
+        self.train = TrainPage(review.screen.analyser, library.reviewed, self._filing, settings, actions["train_page"])
+        self.pages = Pages([self.worklist, self.workspace, self.report, self.train], review, self.header, actions)
         self.status = StatusBar(review, self.backlog, self._errands, actions)
-        Librarian(library, self.worklist, review, self.backlog, self._filing, actions)
+        librarian = Librarian(library, self.worklist, review, self.backlog, self._filing, actions)
+        librarian.taking.connect(self.train.run.let_go_of)
         layout = column(self.header, self.notice, self.banner, self.pages, spacing=0)
         layout.setStretchFactor(self.pages, 1)
         self.setCentralWidget(panel(layout, "page"))
@@ -133,7 +136,7 @@ class MainWindow(QMainWindow):
         self.settings.sync()
         self.hide()
         self.review.screen.analyser.worker.stop(patience=0)
-        for stop in (self.worklist.stop, self.report.stop, self.backlog.close, self.review.close):
+        for stop in (self.worklist.stop, self.report.stop, self.train.run.close, self.backlog.close, self.review.close):
             stop()
         self.review.screen.player.stop()
         self.workspace.thumbnails.close()

@@ -9,7 +9,7 @@ from glinet_desktop.ui.actions import Actions, Needs
 from glinet_desktop.ui.header import PAGES, Header
 from glinet_desktop.ui.review import Review
 
-STUDIES, REVIEW, REPORT = range(3)
+STUDIES, REVIEW, REPORT, TRAIN = range(4)
 
 
 class Pages(QStackedWidget):
@@ -29,7 +29,7 @@ class Pages(QStackedWidget):
             self._actions[name].setChecked(place == page)
         if page != REVIEW:
             self._actions["full_screen"].setChecked(False)
-        self._header.study_part.setVisible(page != STUDIES)
+        self._header.study_part.setVisible(page in (REVIEW, REPORT))
         self._allow()
 
     def _allow(self) -> None:
@@ -37,8 +37,8 @@ class Pages(QStackedWidget):
         can_change = study is not None and not study.is_frozen
         met = {
             Needs.WORKLIST: page == STUDIES,
-            Needs.STUDY: page != STUDIES,
-            Needs.CHANGE: page != STUDIES and can_change,
+            Needs.STUDY: page in (REVIEW, REPORT),
+            Needs.CHANGE: page in (REVIEW, REPORT) and can_change,
             Needs.PICTURE: page == REVIEW,
             Needs.EDIT: page == REVIEW and can_change,
         }

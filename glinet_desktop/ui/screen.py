@@ -5,6 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from glinet.errors import FileError
+from glinet.modelfile import ModelCard
 from glinet.prediction import Prediction
 from glinet_desktop.analysis.results import Coverage
 from glinet_desktop.media.source import Frame
@@ -24,7 +25,7 @@ class Screen(QObject):
     source_changed = Signal()
     problem = Signal(str)
 
-    def __init__(self, parent: QObject, model: Path | None, device: str | None) -> None:
+    def __init__(self, parent: QObject, model: Path, device: str | None) -> None:
         super().__init__(parent)
         self.player = Player(self)
         self.analyser = Analyser(self, model, device)
@@ -37,10 +38,11 @@ class Screen(QObject):
         self.shown_sources: list[StudySource] = []
         """Those that the arrow keys step through."""
         self._asked: Decoded | None = None
+        self._model: ModelCard | None = None
         self.player.shown.connect(self._on_shown)
         self.player.failed.connect(self._on_failed)
         self.player.state_changed.connect(self._look_up)
-        self.analyser.recorded.connect(self._look_up)
+        self.analyser.recorded.connect(self._on_recorded)
         self.analyser.problem.connect(self.problem)
         self.analyser.worker.previewed.connect(self._on_previewed)
         self._start_timer = QTimer(self, singleShot=True, interval=50)
@@ -124,6 +126,13 @@ class Screen(QObject):
         if not source.coverage.frame_count and times.complete.is_set():  # known even if the model never runs
             height, width = frame.picture.shape[:2]
             study.record(source, [], Coverage.of(source.file.path, width, height, times))
+
+    def _on_recorded(self) -> None:
+        """What another model said of this frame goes at once."""
+        if self.study and self.study.model is not self._model:
+            self._model, self.prediction, self._asked = self.study.model, None, None
+            self.changed.emit()
+        self._look_up()
 
     def _look_up(self) -> None:
         """Take the stored result. If analysis has not come this far, ask for one, which is shown but not stored."""

@@ -1,12 +1,14 @@
 """What the window remembers between runs. None of it is about a patient."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QByteArray, QObject, QSettings
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QCheckBox, QSlider
 
+from glinet.modelfile import SHIPPED_MODEL
 from glinet_desktop.study.audit import login_name
 from glinet_desktop.study.data_folder import data_folder
 
@@ -18,6 +20,15 @@ class Settings(QSettings):
     @property
     def reviewer(self) -> str:
         return self.text("reviewer") or login_name()
+
+    @property
+    def model(self) -> Path:
+        """The one that the user chose. It is kept by its name, as the app or the data folder may move."""
+        return data_folder() / "models" / name if (name := self.text("model")) else SHIPPED_MODEL
+
+    @model.setter
+    def model(self, path: Path) -> None:
+        self.setValue("model", "" if path == SHIPPED_MODEL else path.name)
 
     @property
     def own_keys(self) -> dict[str, str]:

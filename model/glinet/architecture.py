@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 Part = Literal["GB", "LB", "LEM", "AFE"]
+Depth = Literal["modules", "adapters", "everything"]
+"""How much a run trains: the GLI-Net modules, the backbone's adapters too, or all weights."""
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,8 @@ class Architecture:
     adapter_rank: int = 0
     adapted_stages: int = 2
     """How many of the backbone's last stages get adapters, if the rank is above 0."""
+    own_backbone: bool = False
+    """Whether the backbone has been trained too, so that the model file holds it."""
     without: tuple[Part, ...] = ()
     """Modules left out, as in the paper's ablation."""
     plain: bool = False

@@ -24,8 +24,13 @@ def device_name(device: torch.device) -> str:
     return "Apple GPU" if device.type == "mps" else "CPU"
 
 
+def needs_loss_scaling(device: torch.device) -> bool:
+    """Older GPUs have only float16, in which small gradients vanish."""
+    return device.type == "cuda" and not torch.cuda.is_bf16_supported(including_emulation=False)
+
+
 def mixed_precision(device: torch.device) -> AbstractContextManager[object]:
-    """Compute in bfloat16 where the hardware does so natively; emulated, it is slower than float32."""
+    """Compute in 16 bits where the hardware does so natively; emulated, it is slower than float32."""
     if device.type == "cuda":
-        return torch.autocast("cuda", torch.bfloat16, torch.cuda.is_bf16_supported(including_emulation=False))
+        return torch.autocast("cuda", torch.float16 if needs_loss_scaling(device) else torch.bfloat16)
     return torch.autocast("cpu", torch.bfloat16, device.type == "cpu" and torch.cpu._is_avx512_bf16_supported())

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -32,6 +33,12 @@ def check_writable(folder: Path) -> None:
         tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
         raise FileError(folder, f"cannot be written to ({error.strerror})") from error
+
+
+def check_room(folder: Path, size: int) -> None:
+    check_writable(folder)
+    if (free := shutil.disk_usage(folder).free) < size:
+        raise FileError(folder, f"has {free / 1e9:.1f} GB free, and {size / 1e9:.1f} GB are needed")
 
 
 def sha256(path: Path) -> str:

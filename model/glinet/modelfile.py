@@ -1,6 +1,7 @@
 """Model files: safetensors with one JSON document of metadata. Never pickle."""
 
 import dataclasses
+import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -40,6 +41,8 @@ class ModelCard:
     """Measured on the validation split."""
     sha256: str = ""
     """Of the file that the card was read from."""
+    is_local: bool = True
+    """Whether that file is another than the packaged one."""
 
     @property
     def lesions(self) -> tuple[str, ...]:
@@ -48,7 +51,7 @@ class ModelCard:
     @property
     def signature(self) -> str:
         """How reports and the audit trail name it."""
-        return f"{self.name} ({self.sha256[:12]})"
+        return f"{self.name} ({self.sha256[:12]}{', locally trained' * self.is_local})"
 
     def to_json(self) -> str:
         return json.dumps(dataclasses.asdict(self))
@@ -68,10 +71,13 @@ def read_card(path: Path) -> ModelCard:
     try:
         checksum = sha256(path)
         with safe_open(path, framework="np") as file:
-            metadata = file.metadata()
+            metadata, tensors = file.metadata(), {name: file.get_tensor(name) for name in file.offset_keys()}
         if int(metadata["glinet_format"]) > FORMAT_VERSION:
             raise FileError(path, "was made by a newer version of GLI-Net")
-        return dataclasses.replace(ModelCard.from_json(metadata["card"]), sha256=checksum)
+        if metadata["checksum"] != _checksum(metadata["card"], tensors):
+            raise FileError(path, "is damaged: its content does not match its checksum")
+        is_local = not SHIPPED_MODEL.exists() or checksum != sha256(SHIPPED_MODEL)
+        return dataclasses.replace(ModelCard.from_json(metadata["card"]), sha256=checksum, is_local=is_local)
     except OSError as error:
         raise FileError(path, error) from error
     except (SafetensorError, KeyError, TypeError, ValueError) as error:
@@ -79,5 +85,15 @@ def read_card(path: Path) -> ModelCard:
 
 
 def write_model(path: Path, card: ModelCard, tensors: dict[str, np.ndarray]) -> None:
+    text = card.to_json()
+    metadata = {"glinet_format": str(FORMAT_VERSION), "card": text, "checksum": _checksum(text, tensors)}
     with replacing(path) as scratch:
-        scratch.write_bytes(save(tensors, {"glinet_format": str(FORMAT_VERSION), "card": card.to_json()}))
+        scratch.write_bytes(save(tensors, metadata))
+
+
+def _checksum(card: str, tensors: Mapping[str, np.ndarray]) -> str:
+    """safetensors checks its own structure, but not the numbers in it."""
+    digest = hashlib.sha256(card.encode())
+    for name in sorted(tensors):
+        digest.update(name.encode() + tensors[name].tobytes())
+    return digest.hexdigest()

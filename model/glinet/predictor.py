@@ -45,15 +45,10 @@ class Predictor:
     def load(
         cls, path: Path | None = None, device: str | None = None, on_download: OnDownload | None = None
     ) -> "Predictor":
-        """Load a model file, by default the packaged one. A missing weight is an error, never left random."""
+        """Load a model file, by default the packaged one."""
         path = path or SHIPPED_MODEL
         card, chosen = read_card(path), choose_device(device)
-        backbone = fetch_backbone(card.architecture.backbone, card.backbone_sha256, on_download)
-        network = Glinet(card.architecture, len(card.classes), backbone)
-        tensors = load_file(path)
-        if {name: t.shape for name, t in tensors.items()} != {n: t.shape for n, t in network.own_state().items()}:
-            raise FileError(path, "is damaged: its weights do not fit its network")
-        network.load_state_dict(tensors, strict=False)
+        network = load_network(path, card, on_download)
         merge_adapters(network)
         return cls(card, network.to(chosen))
 
@@ -84,6 +79,16 @@ class Predictor:
         suspicion = round(min(sum(by_class[name] for name in self.card.lesions), 1), 5)
         lesion, view = max(self.card.lesions, key=by_class.__getitem__), judge_view(look, is_strange=is_strange)
         return Judgement(by_class, lesion, suspicion, view, look.detail, look.colour)
+
+
+def load_network(path: Path, card: ModelCard, on_download: OnDownload | None = None) -> Glinet:
+    """A missing weight is an error, never left random."""
+    backbone = fetch_backbone(card.architecture.backbone, card.backbone_sha256, on_download)
+    network, tensors = Glinet(card.architecture, len(card.classes), backbone), load_file(path)
+    if {name: t.shape for name, t in tensors.items()} != {n: t.shape for n, t in network.own_state().items()}:
+        raise FileError(path, "is damaged: its weights do not fit its network")
+    network.load_state_dict(tensors, strict=False)
+    return network
 
 
 def _attention(logits: Tensor, field: Field) -> Attention:

@@ -62,10 +62,3 @@ def test_a_faulty_row_is_named_and_the_rest_are_read(tmp_path, row, cause):
 def test_an_unusable_table_is_refused_with_the_cause(tmp_path, text, encoding, cause):
     with pytest.raises(FileError, match=cause):
         read(tmp_path, text, encoding)
-
-
-def test_without_a_split_each_group_lies_in_one(tmp_path):
-    rows, _ = read(tmp_path, "image,label,group\n" + "".join(f"{i}.jpg,polyp,{i // 3}\n" for i in range(900)))
-    splits = [split for *_, split in rows]
-    assert all(len(set(splits[i : i + 3])) == 1 for i in range(0, 900, 3))
-    assert [splits.count(name) / 900 for name in ("train", "val", "test")] == pytest.approx([0.7, 0.15, 0.15], abs=0.06)

@@ -32,7 +32,7 @@ def test_the_package_stays_small_and_its_model_holds_no_paths():
     assert sum(path.stat().st_size for path in SHIPPED_MODEL.parent.iterdir()) < 25 * 10**6
     card = read_card(SHIPPED_MODEL)
     assert card.classes == ("no-lesion", "polyp", "colitis")
-    assert "/" not in card.to_json()
+    assert ("/" in card.to_json(), "local" in card.signature) == (False, False)
 
 
 def test_only_running_the_model_imports_torch():
@@ -70,6 +70,7 @@ def test_other_files_are_refused_by_name(tmp_path):
     for write, cause in [
         (lambda: torch.save({}, path), "no GLI-Net model"),
         (lambda: path.write_bytes(SHIPPED_MODEL.read_bytes()[:50_000]), "damaged"),
+        (lambda: path.write_bytes(SHIPPED_MODEL.read_bytes()[:-4] + b"flip"), "does not match its checksum"),
         (lambda: save_file({"x": np.zeros(1)}, path), "no GLI-Net model"),
         (lambda: save_file({}, path, {"glinet_format": "2", "card": json.dumps({})}), "newer version"),
     ]:

@@ -1,7 +1,10 @@
 import json
+import os
+import socket
+import subprocess
+import sys
 from dataclasses import replace
 
-import cv2
 import numpy as np
 import pytest
 import torch
@@ -11,23 +14,24 @@ from PIL import Image
 from safetensors.torch import load_file
 
 from glinet.architecture import Architecture
+from glinet.field import Field
 from glinet.modelfile import read_card
+from glinet.network.adapters import is_adapter
+from glinet.predictor import Predictor
 from glinet.training import augmentation
 from glinet.training.calibration import choose_threshold, fit_temperature
+from glinet.training.classes import new_card
+from glinet.training.dataset import Draws
 from glinet.training.evaluation import mean_with_interval
 from glinet.training.labels import read_labels
 from glinet.training.recipe import RECIPES, Recipe, read_recipe
-from glinet.training.trainer import train
-from glinet.training.truth import Annotated
+from glinet.training.survey import survey
+from glinet.training.team import Team
+from glinet.training.trainer import Training
+from lessons import SMALL, spots, with_disc
 from recordings import mucosa
 
-SMALL = Recipe(Architecture(size=64, width=24), epochs=2, batch_size=8, cached_epochs=1)
-
-
-def with_disc(seed, side):
-    x, y = np.random.default_rng(seed).integers(side // 4, 3 * side // 4, 2).tolist()
-    mask = cv2.circle(np.zeros((side, side), np.uint8), (x, y), side // 7, 255, -1)
-    return Annotated(mucosa(side, side, seed, (x, y, side // 7)), mask)
+QUICK = Recipe(Architecture(size=64, width=24), from_imagenet=True, epochs=2, least_steps=0, batch_size=8)
 
 
 def is_disc(picture):
@@ -36,72 +40,117 @@ def is_disc(picture):
 
 @pytest.fixture
 def table(tmp_path):
-    rows = ["image,label,mask,split"]
-    for number, split in enumerate(["train"] * 24 + ["val"] * 6 + ["test"] * 8):
-        picture, mask = with_disc(number, 96)
-        Image.fromarray(picture if number % 2 else mucosa(96, 96, number)).save(tmp_path / f"{number}.png")
-        Image.fromarray(mask).save(tmp_path / f"{number}-mask.png")
-        rows.append(f"{number}.png,spot,{number}-mask.png,{split}" if number % 2 else f"{number}.png,healthy,,{split}")
-    (tmp_path / "labels.csv").write_text("\n".join(rows))
-    return tmp_path / "labels.csv"
+    return spots(tmp_path / "spots")
 
 
-def test_train_then_evaluate_learns_new_classes_and_where_they_are(glinet, table, tmp_path):
-    recipe, model, figures = tmp_path / "small.toml", tmp_path / "spots.safetensors", tmp_path / "figures.json"
-    recipe.write_text(
-        "epochs = 40\ncached_epochs = 8\nbatch_size = 8\nlearning_rate = 3e-3\n[architecture]\nsize = 64\nwidth = 24"
-    )
-    (tmp_path / "3.png").write_bytes(b"not a picture")
-    result = glinet("train", table, "--out", model, "--recipe", recipe, "--normal", "Healthy")
-    assert result.exit_code == 1
-    assert "3.png: is damaged" in result.stderr
-    card = read_card(model)
-    assert (card.classes, card.normal, card.outlined) == (("healthy", "spot"), ("healthy",), ("spot",))
-    assert not list(tmp_path.glob(".*"))
+def steps_of(table, recipe, out, base=None):
+    surveyed = yield from survey(read_labels(table, pytest.fail), pytest.fail)
+    yield from Training(surveyed, recipe, base, out.with_suffix(".work"), Team("cpu")).run(out)
 
-    assert glinet("evaluate", table, "--model", model, "--json", figures).exit_code == 0
-    measured = json.loads(figures.read_text())
+
+def test_train_then_evaluate_learns_new_classes_and_where_they_are(glinet, small_model, table, tmp_path):
+    card = read_card(small_model)
+    assert (card.classes, card.normal, card.outlined) == (("plain", "spot"), ("plain",), ("spot",))
+    assert (card.datasets, card.signature.endswith(", locally trained)")) == (("local data",), True)
+    assert glinet("evaluate", table, "--model", small_model, "--json", tmp_path / "figures.json").exit_code == 0
+    measured = json.loads((tmp_path / "figures.json").read_text())
     assert measured["pictures"] == 8
     assert min(measured[name] for name in ("accuracy", "precision", "recall", "f1", "pointing")) > 0.85
     assert measured["dice"] > 0.7
 
 
-@pytest.mark.parametrize("adapter_rank", [0, 2])
-def test_an_interrupted_run_ends_as_an_unbroken_one_and_reads_no_test_picture(table, tmp_path, adapter_rank):
-    recipe = replace(SMALL, normal=("healthy",), architecture=replace(SMALL.architecture, adapter_rank=adapter_rank))
-    for number in range(30, 38):
-        (tmp_path / f"{number}.png").unlink()
-    samples = read_labels(table, pytest.fail)
+def test_fine_tuning_on_one_new_lesion_keeps_the_old_one_and_the_normal_class(glinet, small_model, tmp_path, home):
+    pale, model = spots(tmp_path / "pale", "pale patch", (245, 240, 200), with_normal=False), tmp_path / "m.safetensors"
+    (tmp_path / "pale/3.png").write_bytes(b"not a picture")
+    (tmp_path / "quick.toml").write_text("least_steps = 160\nbatch_size = 8")
+    options = "--from", small_model, "--recipe", tmp_path / "quick.toml", "--json", tmp_path / "result.json"
+    result = glinet("train", pale, "--out", model, *options)
+    assert (result.exit_code, result.stderr.count("3.png: is damaged")) == (1, 1)
+    assert (
+        "pale-patch     23      6      8\nKept from the base model: plain, spot.\nIt will take about" in result.stdout
+    )
+    comparison = json.loads((tmp_path / "result.json").read_text())
+    assert (comparison["old"]["figures"]["accuracy"], comparison["unchecked"]) == (0, ["plain", "spot"])
+    assert comparison["new"]["figures"]["accuracy"] > 0.85
+    assert not list(home.glob("training/*"))
+
+    glinet("evaluate", spots(tmp_path / "old"), "--model", model, "--split", "all", "--json", tmp_path / "old.json")
+    by_class = json.loads((tmp_path / "old.json").read_text())["by"]
+    assert by_class["spot"]["accuracy"] > 0.85
+    assert by_class["plain"]["flagged"] < 0.15
+
+
+def test_a_class_that_the_new_model_lost_is_named(glinet, small_model, tmp_path):
+    table = spots(tmp_path / "mislabelled")
+    table.write_text(table.read_text().replace("spot,train", "blemish,train"))
+    (tmp_path / "forgetful.toml").write_text("least_steps = 100\nbatch_size = 4\nrehearsed_share = 0.0")
+    options = "--from", small_model, "--recipe", tmp_path / "forgetful.toml"
+    result = glinet("train", table, "--out", tmp_path / "m", *options)
+    assert "The new model has lost: spot." in result.stdout
+    assert "spot taken for blemish" in result.stdout
+
+
+@pytest.mark.parametrize("depth", ["modules", "adapters", "everything"])
+def test_an_interrupted_run_ends_as_an_unbroken_one_whatever_the_test_split(table, small_model, monkeypatch, depth):
+    monkeypatch.setattr("glinet.training.loop.CHECKPOINT_SECONDS", 0)
+    recipe = Recipe(depth=depth, epochs=1, least_steps=0, batch_size=8)
 
     def run(name, stop_at=None):
         steps = []
-        for step in train(samples, recipe, tmp_path / name, tmp_path / f"{name}-work", pytest.fail, "cpu"):
+        for step in steps_of(table, recipe, table.with_name(name), small_model):
             steps += [step.done] if step.stage == "Training" else []
             if steps[-1:] == [stop_at]:
                 break
         return steps
 
-    assert run("whole") == [1, 2, 3, 4, 5, 6]
-    assert run("broken", stop_at=5) + run("broken") == [1, 2, 3, 4, 5, 4, 5, 6]
-    torch.testing.assert_close(load_file(tmp_path / "broken"), load_file(tmp_path / "whole"))
+    assert run("whole") == [1, 2, 3]
+    Image.fromarray(mucosa(96, 96, 99)).save(table.with_name("37.png"))
+    assert (run("broken", stop_at=2), run("broken")) == ([1, 2], [3])
+    whole = load_file(table.with_name("whole"))
+    torch.testing.assert_close(load_file(table.with_name("broken")), whole, rtol=0, atol=0)
+    trained = {is_adapter(name) for name, tensor in whole.items() if name.startswith("backbone.") and tensor.any()}
+    assert trained == {"modules": set(), "adapters": {True}, "everything": {False}}[depth]
+    assert Predictor.load(table.with_name("whole")).card.classes == ("plain", "spot")
 
 
-def test_half_size_epochs_come_first_and_hand_on_their_weights(table, tmp_path):
-    full = replace(SMALL.architecture, size=128, adapter_rank=2)
-    recipe = replace(SMALL, normal=("healthy",), architecture=full, half_size_epochs=8, epochs=1, learning_rate=3e-3)
+def test_half_size_epochs_come_first_and_hand_on_their_weights(table):
+    recipe = replace(QUICK, normal=("plain",), half_size_epochs=10, epochs=1, learning_rate=3e-3)
+    recipe = replace(recipe, architecture=replace(recipe.architecture, size=128))
 
     def losses(recipe):
-        steps = train(read_labels(table, pytest.fail), recipe, tmp_path / "m", tmp_path / "work", pytest.fail, "cpu")
-        return [step.loss for step in steps if step.stage == "Training"]
+        return [step.loss for step in steps_of(table, recipe, table.with_name("m")) if step.stage == "Training"]
 
     primed = losses(recipe)
-    assert (len(primed), read_card(tmp_path / "m").architecture.size) == (24 + 3, 128)
-    assert primed[24] < 0.8 * losses(replace(recipe, half_size_epochs=0))[0]
+    assert (len(primed), read_card(table.with_name("m")).architecture.size) == (30 + 3, 128)
+    assert primed[30] < 0.8 * losses(replace(recipe, half_size_epochs=0))[0]
 
 
-def test_data_without_normal_pictures_or_masks_is_refused(glinet, table, tmp_path):
+def test_two_processes_train_together_and_write_one_model(table, small_model, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    launch = f"-m torch.distributed.run --nproc-per-node 2 --master-addr 127.0.0.1 --master-port {port}"
+    train = "train", table, "--from", small_model, "--epochs", "4", "--device", "cpu", "--out", tmp_path / "two"
+    environment = os.environ | {"GLOO_SOCKET_IFNAME": "lo" if sys.platform == "linux" else "lo0"}
+    command = [sys.executable, *launch.split(), "-m", "glinet_desktop", *train]
+    result = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=300)
+    assert result.returncode == 0, result.stderr
+    assert (result.stdout.count("on CPU, in 2 processes"), result.stdout.count("Wrote")) == (1, 1)
+    before, after = (load_file(path)["head.classifier.weight"] for path in (small_model, tmp_path / "two"))
+    assert not torch.equal(before, after)
+
+
+def test_a_rare_class_is_drawn_more_often_than_its_share(table):
+    samples = read_labels(table, pytest.fail)
+    samples = [samples[0], *[samples[1]] * 99]
+    recipe = replace(QUICK, normal=("plain",), removed_share=0, transplanted_share=0)
+    draws = Draws([(sample, Field(0, 0, 96, 96)) for sample in samples], new_card(samples, recipe, ""), recipe)
+    assert 0.04 < np.mean([draws[number][1].classes == 0 for number in range(300)]) < 0.15
+
+
+def test_data_without_normal_pictures_or_masks_or_a_base_is_refused(glinet, table, tmp_path):
     table.write_text(table.read_text().replace("mask", "unused", 1))
-    result = glinet("train", table, "--out", tmp_path / "m.safetensors")
+    (tmp_path / "small.toml").write_text(SMALL)
+    result = glinet("train", table, "--out", tmp_path / "m.safetensors", "--recipe", tmp_path / "small.toml")
     assert result.exit_code == 1
     assert "would flag everything" in result.stderr
     assert not (tmp_path / "m.safetensors").exists()
@@ -109,10 +158,12 @@ def test_data_without_normal_pictures_or_masks_is_refused(glinet, table, tmp_pat
 
 @pytest.mark.parametrize("name", [path.stem for path in RECIPES.glob("*.toml")])
 def test_packaged_recipes_are_valid(name):
-    assert read_recipe(name).epochs > 0
+    assert read_recipe(name).epochs <= read_recipe(name, on_gpu=True).epochs
 
 
-@pytest.mark.parametrize("line", ["epochs = 0", "epochs = 'many'", "epoch = 3", "[architecture]\nwithout = ['XY']"])
+@pytest.mark.parametrize(
+    "line", ["epochs = 0", "epochs = 'many'", "epoch = 3", "depth = 'deep'", "[architecture]\nsize = 64"]
+)
 def test_a_faulty_recipe_is_refused_by_name(glinet, table, tmp_path, line):
     (tmp_path / "mine.toml").write_text(line)
     result = glinet("train", table, "--out", tmp_path / "m", "--recipe", tmp_path / "mine.toml")

@@ -75,7 +75,7 @@ def test_a_pedals_key_and_the_layout_are_remembered(scored, without_model):
 
 def test_every_page_fits_a_laptop_and_tab_reaches_only_controls_with_a_name(scored):
     scored.press("M", "Return", "Return", "Down", "Return", "Up")
-    for keys in (["Ctrl+2"], ["P"], ["Ctrl+3"], ["Ctrl+1"]):
+    for keys in (["Ctrl+2"], ["P"], ["Ctrl+3"], ["Ctrl+4"], ["Ctrl+1"]):
         scored.workspace.viewer.setFocus()
         scored.press(*keys)
         reached = []

@@ -23,6 +23,10 @@ class AdaptedLinear(nn.Module):
         return self.base
 
 
+def is_adapter(parameter_name: str) -> bool:
+    return parameter_name.endswith((".down.weight", ".up.weight"))
+
+
 def add_adapters(module: nn.Module, rank: int) -> None:
     for name, layer in list(module.named_modules()):
         if isinstance(layer, nn.Linear):

@@ -8,8 +8,8 @@ import timm
 import torch
 from torch import Tensor, nn
 
-from glinet.architecture import Architecture
-from glinet.network.adapters import add_adapters
+from glinet.architecture import Architecture, Depth
+from glinet.network.adapters import add_adapters, is_adapter
 
 warnings.filterwarnings("ignore", module="timm.layers.interpolate")  # about its own code, at other sizes than 224
 
@@ -39,6 +39,10 @@ class Backbone(nn.Module):
         if architecture.adapter_rank:
             for stage in list(self.stages.children())[-architecture.adapted_stages :]:
                 add_adapters(stage, architecture.adapter_rank)
+
+    def train_to(self, depth: Depth) -> None:
+        for name, parameter in self.named_parameters():
+            parameter.requires_grad = depth == "everything" or (depth == "adapters" and is_adapter(name))
 
     def train(self, mode: bool = True) -> "Backbone":
         """Stay in evaluation mode: model files do not hold the backbone's running statistics."""

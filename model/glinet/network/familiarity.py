@@ -50,3 +50,7 @@ class Familiarity(nn.Module):
         self.spread.fill_(floor.sqrt())[:kept] = variances.flip(0)[:kept].clamp(min=floor).sqrt()
         self.limit.fill_(1)
         self.limit.fill_(margin * self(held_out).max())
+
+    def admit(self, embeddings: Tensor) -> None:
+        """Move the limit out, if need be, until nearly all of these are familiar."""
+        self.limit *= self(embeddings).quantile(0.98).clamp(min=1)

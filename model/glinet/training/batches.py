@@ -1,5 +1,6 @@
 """Feature maps and targets for each training step."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 from torch.utils.data import default_collate
 
+from glinet.devices import mixed_precision
 from glinet.files import replacing
 from glinet.network.backbone import Backbone
 from glinet.network.loss import Targets
@@ -17,26 +19,35 @@ from glinet.training.dataset import Draws
 class Batches:
     """Fresh pictures through the backbone at every step."""
 
-    def __init__(self, draws: Draws, backbone: Backbone, size: int) -> None:
-        self.draws, self.backbone, self.size = draws, backbone, size
-        self.per_epoch = -(-len(draws.samples) // size)
+    def __init__(self, draws: Draws, backbone: Backbone) -> None:
+        recipe = draws.recipe
+        self.draws, self.backbone, self.size = draws, backbone, recipe.batch_size
+        self.per_epoch = -(-len(draws.samples) // self.size)
+        self.total = self.distinct = max(recipe.epochs * self.per_epoch, recipe.least_steps)
 
-    def __getitem__(self, step: int) -> tuple[list[Tensor], Targets]:
-        squares, targets = default_collate([self.draws[step * self.size + i] for i in range(self.size)])
-        device = self.backbone.mean.device
-        return self.backbone(squares.to(device)), Targets(*(part.to(device) for part in targets))
+    def __getitem__(self, number: int) -> tuple[list[Tensor], Targets]:
+        with ThreadPoolExecutor() as pool:
+            drawn = list(pool.map(self.draws.__getitem__, range(number * self.size, (number + 1) * self.size)))
+        (squares, targets), device = default_collate(drawn), self.backbone.mean.device
+        with mixed_precision(device):
+            return self.backbone(squares.to(device)), Targets(*(part.to(device) for part in targets))
+
+    def effort(self, count: int) -> int:
+        """Of the first so many batches, in any unit."""
+        return count
 
 
 class CachedBatches(Batches):
-    """For a frozen backbone: the first epochs' features are kept on disk, and later epochs replay them."""
+    """For a frozen backbone: the first batches' features are kept on disk, and later steps replay them."""
 
-    def __init__(self, draws: Draws, backbone: Backbone, size: int, epochs: int, folder: Path) -> None:
-        super().__init__(draws, backbone, size)
-        self.count, self.folder = epochs * self.per_epoch, folder
+    def __init__(self, draws: Draws, backbone: Backbone, folder: Path) -> None:
+        super().__init__(draws, backbone)
+        self.folder, recipe = folder, draws.recipe
+        self.distinct = min(max(recipe.cached_epochs * self.per_epoch, recipe.least_steps // 4), self.total)
 
-    def __getitem__(self, step: int) -> tuple[list[Tensor], Targets]:
-        lap, place = divmod(step, self.count)
-        number = int(np.random.default_rng(lap).permutation(self.count)[place])
+    def __getitem__(self, number: int) -> tuple[list[Tensor], Targets]:
+        lap, place = divmod(number, self.distinct)
+        number = int(np.random.default_rng(lap).permutation(self.distinct)[place])
         path = self.folder / f"{number}.safetensors"
         if not path.exists():
             maps, targets = super().__getitem__(number)
@@ -46,3 +57,6 @@ class CachedBatches(Batches):
         tensors = {name: tensor.to(self.backbone.mean.device) for name, tensor in load_file(path).items()}
         targets = Targets(*(tensors.pop(name) for name in Targets._fields))
         return [tensors[name].permute(0, 3, 1, 2).float() for name in sorted(tensors)], targets
+
+    def effort(self, count: int) -> int:
+        return count + 3 * min(count, self.distinct)  # features take about three times as long as learning from them

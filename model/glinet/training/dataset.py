@@ -28,7 +28,7 @@ class Draws(Dataset[tuple[Tensor, Targets]]):
         self.samples, self.card, self.recipe = samples, card, recipe
         self.donors = [i for i, (sample, _) in enumerate(samples) if sample.mask and sample.label in card.lesions]
         counts = Counter(sample.label for sample, _ in samples)
-        weights = np.array([counts[sample.label] ** -0.3 for sample, _ in samples])
+        weights = np.array([counts[sample.label] ** -recipe.balance for sample, _ in samples])
         self.bounds = np.cumsum(weights) / weights.sum()
 
     def __getitem__(self, draw: int) -> tuple[Tensor, Targets]:

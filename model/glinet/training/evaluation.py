@@ -69,14 +69,15 @@ def summarise(outcomes: Sequence[Outcome], card: ModelCard) -> dict[str, Any]:
         if values := [(o.sample.group, value) for o in outcomes if (value := measure(o)) is not None]:
             figures[name], figures["intervals"][name] = mean_with_interval(values)
     if known:
-        truth, labels = [o.sample.label for o in known], [o.judgement.label(card.threshold) for o in known]
-        macro = precision_recall_fscore_support(
-            truth, labels, labels=sorted(set(truth)), average="macro", zero_division=0
-        )
-        figures |= {
-            name: round(float(value), 4) for name, value in zip(("precision", "recall", "f1"), macro, strict=False)
-        }
+        figures |= macro_figures([o.sample.label for o in known], [o.judgement.label(card.threshold) for o in known])
     return figures
+
+
+def macro_figures(labels: Sequence[str], answers: Sequence[str]) -> dict[str, float]:
+    macro = precision_recall_fscore_support(
+        labels, answers, labels=sorted(set(labels)), average="macro", zero_division=0
+    )
+    return {name: round(float(value), 4) for name, value in zip(("precision", "recall", "f1"), macro, strict=False)}
 
 
 def summarise_by(column: str, outcomes: Sequence[Outcome], card: ModelCard) -> dict[str, dict[str, Any]]:

@@ -4,9 +4,8 @@ import csv
 import io
 import re
 import unicodedata
-import zlib
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from glinet.errors import FileError
@@ -16,7 +15,12 @@ OnProblem = Callable[[FileError], None]
 
 MAX_TABLE_BYTES = 200 * 10**6
 SPLITS = ("train", "val", "test")
-_SPLIT_SPELLINGS = {"training": "train", "valid": "val", "validation": "val", "testing": "test"}
+SPLIT_NAMES = {split: split for split in SPLITS} | {
+    "training": "train",
+    "valid": "val",
+    "validation": "val",
+    "testing": "test",
+}
 
 
 @dataclass(frozen=True)
@@ -26,10 +30,11 @@ class Sample:
     mask: Path | None
     boxes: tuple[Box, ...]
     split: str
+    """Blank until the survey assigns one."""
     group: str
     """Pictures that may show one patient."""
     dataset: str
-    cells: Mapping[str, str]
+    cells: Mapping[str, str] = field(default_factory=dict)
     """The whole row, by column name."""
 
     @property
@@ -52,8 +57,12 @@ def read_labels(data: Path, on_problem: OnProblem) -> list[Sample]:
 
 
 def as_label(text: str) -> str:
-    """'No lesion', 'no_lesion' and 'no-lesion' are one class."""
-    return re.sub(r"[\s_-]+", "-", unicodedata.normalize("NFKC", text).strip(" .").lower())
+    """'No lesion', 'no_lesion' and 'no-lesion' are one class, and so are "Barrett's" and 'barretts'."""
+    return (
+        re.sub(r"[\s_-]+", "-", unicodedata.normalize("NFKC", text).strip(" .").lower())
+        .replace("'", "")
+        .replace("’", "")
+    )
 
 
 def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
@@ -86,14 +95,14 @@ def _sample(cells: dict[str, str], folder: Path) -> Sample:
         if not cells.get(column):
             raise ValueError(f"the {column} is missing")
     image, mask = (cells.get(column, "").replace("\\", "/") for column in ("image", "mask"))
-    group = cells.get("group") or image
+    patient = cells.get("patient") and f"patient {cells['patient']}"  # unlike a group, the same in every table
     return Sample(
         image=folder / image,
         label=as_label(cells["label"]),
         mask=folder / mask if mask else None,
         boxes=tuple(_box(text) for text in cells.get("boxes", "").split("|") if text.strip()),
-        split=_split(cells["split"]) if "split" in cells else _assigned_split(group),
-        group=f"{folder.name}/{group}",
+        split=_split(cells["split"]) if cells.get("split") else "",
+        group=patient or f"{folder}/{cells.get('group') or image}",
         dataset=folder.name,
         cells=cells,
     )
@@ -110,13 +119,6 @@ def _box(text: str) -> Box:
 
 
 def _split(text: str) -> str:
-    split = _SPLIT_SPELLINGS.get(text.lower(), text.lower())
-    if split not in SPLITS:
+    if text.lower() not in SPLIT_NAMES:
         raise ValueError(f"the split '{text}' is not train, val or test")
-    return split
-
-
-def _assigned_split(group: str) -> str:
-    """70/15/15 by the group's name, so that adding rows moves no picture to another split."""
-    share = zlib.crc32(group.encode()) % 100
-    return "train" if share < 70 else "val" if share < 85 else "test"
+    return SPLIT_NAMES[text.lower()]

@@ -1,134 +1,178 @@
-"""A whole training run: from labelled pictures to a model file."""
+"""A whole training run: from surveyed pictures to a model file."""
 
 import hashlib
+import time
+from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import torch
 
-from glinet.devices import choose_device
-from glinet.errors import FileError, GlinetError
-from glinet.field import Field, find_field
-from glinet.files import sha256
+from glinet.errors import GlinetError
+from glinet.files import check_room, sha256
 from glinet.hub import OnDownload, fetch_backbone
-from glinet.modelfile import ModelCard, write_model
+from glinet.modelfile import ModelCard, read_card, write_model
 from glinet.network.glinet import Glinet
-from glinet.predictor import Predictor
-from glinet.stills import Picture, read_still
+from glinet.network.memory import summarise_maps
+from glinet.predictor import Predictor, load_network
+from glinet.stills import read_still
 from glinet.training.batches import Batches, CachedBatches
 from glinet.training.calibration import calibrated, run_all
+from glinet.training.classes import lineage, new_card, normal_labels
 from glinet.training.dataset import Draws
 from glinet.training.evaluation import score_samples, summarise
-from glinet.training.labels import OnProblem, Sample, read_labels
-from glinet.training.loop import Progress, fit
+from glinet.training.labels import SPLITS
+from glinet.training.loop import Lesson, fit
+from glinet.training.messages import Plan, Progress
 from glinet.training.recipe import Recipe
-from glinet.training.truth import read_sample
+from glinet.training.rehearsal import Rehearsal
+from glinet.training.survey import Surveyed
+from glinet.training.team import Team
 
-Surveyed = list[tuple[Sample, Field]]
-
-_FAMILIAR_PICTURES = 1500
+_REVIEWED = 1500  # varied pictures, at most, from which the model learns what is familiar and what to remember
+_RECALLED = 300  # the weight of an inherited class's old memory, in pictures
 _FAMILIAR_MARGIN = 1.2
 
 
-def read_data(data: Sequence[Path], recipe: Recipe, on_problem: OnProblem) -> list[Sample]:
-    tables = [folder / name for folder in data for name in recipe.datasets] or data
-    return [sample for table in tables for sample in read_labels(table, on_problem)]
+class Training:
+    """Trains on the train split and calibrates on val; the test split has no say.
 
-
-def train(
-    samples: Sequence[Sample],
-    recipe: Recipe,
-    out: Path,
-    work: Path,
-    on_problem: OnProblem,
-    device: str | None = None,
-    on_download: OnDownload | None = None,
-) -> Iterator[Progress]:
-    """Train on the train split and calibrate on val; test pictures are never read.
-
-    Checkpoints and cached features go into `work`. The same data and recipe go on from them.
+    Checkpoints and cached features go into `work`. The same data, recipe and base go on from them.
     """
-    chosen, architecture = choose_device(device), recipe.architecture
-    surveyed = yield from _survey([sample for sample in samples if sample.split != "test"], on_problem)
-    training = [pair for pair in surveyed if pair[0].split == "train"]
-    card = new_card([sample for sample, _ in training], recipe, recipe.name or out.stem)
-    validation = [pair for pair in surveyed if pair[0].split == "val" and pair[0].label in card.classes]
-    if not validation:
-        raise GlinetError("There are no validation pictures: set the split of some rows to 'val'.")
 
-    weights = fetch_backbone(architecture.backbone, on_download=on_download)
-    card = replace(card, backbone_sha256=sha256(weights))
-    learnt: dict[str, torch.Tensor] = {}
-    for phase in recipe.phases:
-        torch.manual_seed(phase.seed)
-        network = Glinet(phase.architecture, len(card.classes), weights).to(chosen)
-        network.load_state_dict(learnt, strict=False)
-        draws = Draws(training, card, phase)
-        batches = _batches(draws, network, work)
-        yield from fit(network, batches, phase, work / f"{_digest(training, phase)}.checkpoint")
-        learnt = network.own_state()
+    def __init__(
+        self,
+        surveyed: Sequence[Surveyed],
+        recipe: Recipe,
+        base: Path | None,
+        work: Path,
+        team: Team,
+        on_download: OnDownload | None = None,
+    ) -> None:
+        self._surveyed, self._work, self._team, self._on_download = surveyed, work, team, on_download
+        self._base = (base, read_card(base)) if base else None
+        self._base_card = self._base[1] if self._base else None
+        self._recipe = recipe.on(self._base_card.architecture if self._base_card else recipe.architecture)
+        self._training = [entry for entry in surveyed if entry.sample.split == "train"]
+        labels = {entry.sample.label for entry in self._training}
+        self._validation = [entry for entry in surveyed if entry.sample.split == "val" and entry.sample.label in labels]
 
-    yield Progress("Calibrating", 0, 1)
-    card = _calibrate(Predictor(card, network), draws, validation, recipe)
-    figures = summarise(list(score_samples(Predictor(card, network), [s for s, _ in validation], on_problem)), card)
-    card = replace(card, figures={name: value for name, value in figures.items() if name != "intervals"})
-    state = {name: tensor.half() if tensor.ndim > 1 else tensor for name, tensor in network.own_state().items()}
-    write_model(out, card, {name: tensor.cpu().contiguous().numpy() for name, tensor in state.items()})
-    yield Progress("Calibrating", 1, 1)
-
-
-def _batches(draws: Draws, network: Glinet, work: Path) -> Batches:
-    recipe, architecture = draws.recipe, draws.recipe.architecture
-    if architecture.adapter_rank:
-        return Batches(draws, network.backbone, recipe.batch_size)
-    name = _digest(list(draws.samples), draws.card.classes, architecture.backbone, architecture.size, recipe.drawing)
-    return CachedBatches(draws, network.backbone, recipe.batch_size, recipe.cached_epochs, work / name)
-
-
-def _survey(samples: Sequence[Sample], on_problem: OnProblem) -> Generator[Progress, None, Surveyed]:
-    """Find each picture's field, and leave out what cannot be read."""
-    surveyed = []
-    for done, sample in enumerate(samples, 1):
+    def plan(self) -> Plan:
+        """The time is from a few steps on this computer."""
+        found = Counter((entry.sample.label, entry.sample.split) for entry in self._surveyed)
+        labels = sorted({label for label, _ in found})
+        counts = {
+            label: (found[label, SPLITS[0]], found[label, SPLITS[1]], found[label, SPLITS[2]]) for label in labels
+        }
+        normal = tuple(normal_labels(labels, self._recipe, self._base_card))
         try:
-            surveyed.append((sample, find_field(read_sample(sample).picture)))
-        except FileError as error:
-            on_problem(error)
-        yield Progress("Reading pictures", done, len(samples))
-    return surveyed
+            card = self._card()
+        except GlinetError as error:
+            return Plan(counts, normal, (), refusal=str(error))
+        seconds = cache = looking = 0.0
+        for phase in self._recipe.phases:
+            lesson = self._lesson(card, phase, {})
+            batches, (looking, learning) = lesson.batches, _costs(lesson)
+            seconds += batches.size * (batches.distinct * looking + batches.total * learning) / self._team.size
+            cache += batches.distinct * batches.size * _bytes_each(lesson.network, phase) * (phase.depth == "modules")
+        held_out = len(self._validation) + 2 * sum(test for *_, test in counts.values())
+        seconds += looking * (held_out + (0 if cache else min(_REVIEWED, 4 * len(self._training))))
+        kept = tuple(name for name in card.classes if name not in counts and self._base)
+        return Plan(counts, normal, kept, "", seconds, int(cache), self._team.name)
+
+    def run(self, out: Path) -> Iterator[Progress]:
+        """Only the first process writes the model."""
+        card = self._card()
+        learnt: dict[str, torch.Tensor] = {}
+        for phase in self._recipe.phases:
+            lesson = self._lesson(card, phase, learnt)
+            if isinstance(batches := lesson.batches, CachedBatches) and not batches.folder.exists():
+                check_room(self._work, batches.distinct * batches.size * _bytes_each(lesson.network, phase))
+            name = self._digest(card.classes, replace(phase, name=""), self._team.size)
+            yield from fit(lesson, self._work / f"{name}.checkpoint", self._team)
+            learnt = lesson.network.own_state()
+        if not self._team.rank:
+            card = yield from self._finish(lesson, card)
+            samples = [entry.sample for entry in self._validation]
+            figures = summarise(list(score_samples(Predictor(card, lesson.network), samples, lambda _: None)), card)
+            card = replace(card, figures={name: value for name, value in figures.items() if name != "intervals"})
+            state = {name: t.half() if t.ndim > 1 else t for name, t in lesson.network.own_state().items()}
+            if not all(tensor.isfinite().all() for tensor in state.values()):
+                raise GlinetError("The training ran out of bounds, so no model was written. Lower the learning rate.")
+            write_model(out, card, {name: tensor.cpu().contiguous().numpy() for name, tensor in state.items()})
+
+    def _card(self) -> ModelCard:
+        card = new_card([entry.sample for entry in self._training], self._recipe, self._recipe.name, self._base_card)
+        if not (self._base or self._validation):
+            raise GlinetError("There are no validation pictures: set the split of some rows to 'val'.")
+        checksum = self._base_card.backbone_sha256 if self._base_card else None
+        weights = fetch_backbone(card.architecture.backbone, checksum, self._on_download)
+        return replace(card, backbone_sha256=sha256(weights))
+
+    def _lesson(self, card: ModelCard, phase: Recipe, learnt: dict[str, torch.Tensor]) -> Lesson:
+        weights = fetch_backbone(card.architecture.backbone, card.backbone_sha256)
+        torch.manual_seed(phase.seed)
+        network = Glinet(phase.architecture, len(card.classes), weights)
+        if self._base:
+            path, base = self._base
+            names = lineage(card.classes, card.normal, base)
+            rows = {card.classes.index(now): base.classes.index(was) for now, was in names.items()}
+            network.inherit(load_network(path, base), rows)
+        network.load_state_dict(learnt, strict=False)
+        network.to(self._team.device).backbone.train_to(phase.depth)
+        draws = Draws([entry[:2] for entry in self._training], card, phase)
+        cache = self._work / self._digest(card.classes, card.normal, phase.architecture, phase.drawing)
+        is_frozen = phase.depth == "modules"
+        batches = CachedBatches(draws, network.backbone, cache) if is_frozen else Batches(draws, network.backbone)
+        return Lesson(network, batches, Rehearsal(network, phase.rehearsed_share) if self._base else None)
+
+    def _finish(self, lesson: Lesson, card: ModelCard) -> Generator[Progress, None, ModelCard]:
+        """A fine-tuned model keeps its base's threshold: a unit's normal pictures are mostly the hard ones."""
+        network, batches, predictor = lesson.network, lesson.batches, Predictor(card, lesson.network)
+        count = min(-(-min(_REVIEWED, 4 * len(self._training)) // batches.size), batches.distinct)
+        recalled = torch.tensor(network.memory.known(), dtype=torch.long).repeat(_RECALLED).to(self._team.device)
+        summaries, classes, embeddings = [network.memory.recall(recalled, torch.Generator())], [recalled], []
+        for number in range(count):
+            with torch.no_grad():
+                maps, targets = batches[number]
+            summaries.append(summarise_maps(maps, targets.masks))
+            classes.append(targets.classes)
+            embeddings.append(network.familiarity.embed(maps))
+            yield Progress("Calibrating", number + 1, count + 1)
+        network.memory.fit(torch.cat(summaries), torch.cat(classes))
+        if base := self._base_card:
+            network.familiarity.admit(torch.cat(embeddings))
+            return replace(card, temperature=base.temperature, threshold=base.threshold)
+        squares = (predictor.cut(read_still(entry.sample.image), entry.field).square for entry in self._validation)
+        logits, held_out = run_all(predictor, squares)
+        network.familiarity.fit(torch.cat(embeddings), held_out, _FAMILIAR_MARGIN)
+        truth = torch.tensor([card.classes.index(entry.sample.label) for entry in self._validation])
+        return calibrated(card, logits, truth, self._recipe)
+
+    def _digest(self, *settings: object) -> str:
+        """Names what was computed from these pictures, so that changed data never resumes an old run."""
+        rows = [(entry.sample.label, entry.sample.boxes, entry.checksum) for entry in self._training]
+        return hashlib.sha256(repr((settings, rows, self._base_card)).encode()).hexdigest()[:16]
 
 
-def new_card(samples: Sequence[Sample], recipe: Recipe, name: str) -> ModelCard:
-    labels = list(dict.fromkeys(sample.label for sample in samples))
-    lesions = [label for label in labels if label not in recipe.normal]
-    outlined = tuple(label for label in lesions if any(s.outlined for s in samples if s.label == label))
-    normal = [label for label in recipe.normal if label in labels]
-    if not lesions:
-        raise GlinetError("There are no training pictures of a lesion class.")
-    if not normal and not (outlined and recipe.removed_share and recipe.normal):
-        raise GlinetError(
-            "There are no normal pictures, and no masks to make them from, so the model would flag everything. "
-            f"Name the normal class with --normal. The classes are: {', '.join(labels)}."
-        )
-    normal = normal or [recipe.normal[0]]
-    datasets = tuple(dict.fromkeys(sample.dataset for sample in samples))
-    return ModelCard(name, (*normal, *lesions), tuple(normal), outlined, recipe.architecture, "", datasets=datasets)
+def _costs(lesson: Lesson) -> tuple[float, float]:
+    """For one picture: the seconds that its features take, and those that learning from them takes."""
+    network, draws = lesson.network, lesson.batches.draws
+    count = 4 if network.backbone.mean.is_cpu else draws.recipe.batch_size
+    trial = Batches(draws, network.backbone)
+    trial.size = count
+    for _ in range(2):  # the first is slower
+        start = time.perf_counter()
+        maps, _ = trial[0]
+        maps[0].sum().item()
+        middle = time.perf_counter()
+        outputs = network.head([feature.float() for feature in maps])
+        (total := torch.stack([output.mean() for output in outputs if output is not None]).sum()).backward()
+        total.item()
+    return (middle - start) / count, (time.perf_counter() - middle) / count
 
 
-def _calibrate(predictor: Predictor, draws: Draws, validation: Surveyed, recipe: Recipe) -> ModelCard:
-    card = predictor.card
-
-    def squares(pairs: Surveyed) -> Iterator[Picture]:
-        return (predictor.cut(read_still(sample.image), field).square for sample, field in pairs)
-
-    logits, held_out = run_all(predictor, squares(validation))
-    varied = (draws[number][0].numpy() for number in range(min(_FAMILIAR_PICTURES, 4 * len(draws.samples))))
-    predictor.network.familiarity.fit(run_all(predictor, varied)[1], held_out, _FAMILIAR_MARGIN)
-    return calibrated(card, logits, torch.tensor([card.classes.index(s.label) for s, _ in validation]), recipe)
-
-
-def _digest(training: Surveyed, *settings: object) -> str:
-    """Names what was computed from these pictures, so that changed data never resumes an old run."""
-    files = (path for sample, _ in training for path in (sample.image, sample.mask) if path)
-    rows = [(sample.label, sample.boxes) for sample, _ in training]
-    return hashlib.sha256(repr((settings, rows, [sha256(path) for path in files])).encode()).hexdigest()[:16]
+def _bytes_each(network: Glinet, recipe: Recipe) -> int:
+    side = recipe.architecture.size
+    return 4 * side**2 + 2 * sum(c * (side >> scale) ** 2 for scale, c in enumerate(network.backbone.channels, 2))
