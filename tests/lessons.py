@@ -11,7 +11,7 @@ SMALL = """
 from_imagenet = true
 least_steps = 120
 batch_size = 8
-learning_rate = 3e-3
+class_weight = 2.0
 [architecture]
 size = 64
 width = 24

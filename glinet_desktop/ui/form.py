@@ -5,12 +5,13 @@ from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QWheelEvent
-from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit, QPlainTextEdit, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QSizePolicy, QToolButton, QWidget
 
 from glinet_desktop.study.vocabulary import SEPARATOR, Field, Values, complaints
 from glinet_desktop.ui.widgets import column, label, lattice, menu_text, panel
 
 MOST_CHARACTERS = 500  # of a one-line field
+_TYPING_PAUSE = 1000  # ms, after which a letter begins another value
 
 
 class Choice(QComboBox):
@@ -23,7 +24,7 @@ class Choice(QComboBox):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # after a click, the keys still belong to the picture
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.textActivated.connect(self.edited)
-        self._typing = QTimer(self, singleShot=True, interval=QApplication.keyboardInputInterval())
+        self._typed, self._typing = "", QTimer(self, singleShot=True, interval=_TYPING_PAUSE)
 
     def show_value(self, value: str) -> None:
         if self.findText(value) < 0:
@@ -35,12 +36,17 @@ class Choice(QComboBox):
         super().showPopup()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """In the midst of typing "cold snare", a space is a letter, and does not open the list."""
-        if event.key() == Qt.Key.Key_Space and self._typing.isActive():
-            event = QKeyEvent(event.type(), 0, event.modifiers(), " ")
-        if event.text().isprintable() and event.text() and event.key() != Qt.Key.Key_Space:
-            self._typing.start()
-        super().keyPressEvent(event)
+        """Type the start of a value. Qt's own search takes "0-Is" for "0-Isp", and stops at a space."""
+        typed = (self._typed if self._typing.isActive() else "") + event.text()
+        if not (event.text() and typed.isprintable() and typed.strip()):
+            super().keyPressEvent(event)
+            return
+        self._typed = typed
+        self._typing.start()
+        places = (self.findText(typed, way) for way in (Qt.MatchFlag.MatchFixedString, Qt.MatchFlag.MatchStartsWith))
+        if (place := next((place for place in places if place >= 0), -1)) >= 0:
+            self.setCurrentIndex(place)
+            self.edited.emit(self.currentText())
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # scrolling past a field must not change it

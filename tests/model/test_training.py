@@ -15,11 +15,11 @@ from safetensors.torch import load_file
 
 from glinet.architecture import Architecture
 from glinet.field import Field
-from glinet.modelfile import read_card
+from glinet.modelfile import SHIPPED_MODEL, read_card
 from glinet.network.adapters import is_adapter
 from glinet.predictor import Predictor
 from glinet.training import augmentation
-from glinet.training.calibration import choose_threshold, fit_temperature
+from glinet.training.calibration import calibrated_like, choose_threshold, fit_temperature
 from glinet.training.classes import new_card
 from glinet.training.dataset import Draws
 from glinet.training.evaluation import mean_with_interval
@@ -200,6 +200,12 @@ def test_calibration_undoes_overconfidence():
 def test_the_threshold_is_the_lowest_that_keeps_normal_pictures_quiet():
     assert choose_threshold(np.arange(100) / 100, 0.1) == 0.9
     assert choose_threshold(np.zeros(100), 0.1) == choose_threshold(np.ones(5), 0.1) == 0.5
+
+
+def test_a_fine_tuned_threshold_rises_only_with_further_lesion_classes():
+    base = replace(read_card(SHIPPED_MODEL), threshold=0.8)
+    cards = (replace(base, classes=(*base.classes, *more)) for more in ("", "a", "abcdef"))
+    assert [calibrated_like(base, card).threshold for card in cards] == [0.8, 0.86, 0.89]
 
 
 def test_intervals_count_patients_not_pictures():

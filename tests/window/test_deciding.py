@@ -5,6 +5,8 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from glinet_desktop.study.records import Decision
 from glinet_desktop.study.study import Study
+from glinet_desktop.study.vocabulary import read_vocabulary
+from glinet_desktop.ui.form import Choice
 from studies import describe, flag
 
 
@@ -16,6 +18,16 @@ def test_the_slider_regroups_at_once_and_keeps_every_decision(scored):
     assert [line.partition(",")[0] for line in scored.events()] == ["Polyp", "Polyp?", "Mass", "Polyp?"]
     scored.menu("Events by score")
     assert scored.events()[-1].startswith("Mass")
+
+
+def test_every_value_of_the_vocabulary_can_be_typed(qtbot):
+    vocabulary = read_vocabulary()
+    fields = [*vocabulary.finding_fields, *(field for kind in vocabulary.procedures for field in kind.fields)]
+    for choices in (*(field.choices for field in fields), *(kind.sites for kind in vocabulary.procedures)):
+        for value in choices:
+            qtbot.addWidget(control := Choice(choices))
+            QTest.keyClicks(control, value.lower())
+            assert control.currentText() == value
 
 
 def test_boxes_and_dismissals_are_kept_with_their_frames(scored):

@@ -35,6 +35,15 @@ def calibrated(card: ModelCard, logits: Tensor, classes: Tensor, recipe: Recipe)
     return replace(card, temperature=temperature, threshold=threshold)
 
 
+def calibrated_like(base: ModelCard, card: ModelCard) -> ModelCard:
+    """A unit's normal pictures are mostly the hard ones, so they do not choose a fine-tuned model's threshold.
+
+    Each further lesion class adds to the suspicion of normal pictures, so the odds needed grow too, at most twofold.
+    """
+    odds = base.threshold / (1 - base.threshold) * min(max(len(card.lesions) / len(base.lesions), 1), 2)
+    return replace(card, temperature=base.temperature, threshold=min(round(odds / (1 + odds), 2), 0.99))
+
+
 def fit_temperature(logits: Tensor, classes: Tensor) -> float:
     """The one that makes the labels likeliest, with every class counting the same."""
     weights = 1 / classes.bincount(minlength=logits.shape[1]).clamp(min=1)

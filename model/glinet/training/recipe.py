@@ -42,25 +42,25 @@ class Recipe:
     depth: Depth = "modules"
     seed: int = 0
     epochs: int = 4
-    least_steps: int = 320
+    least_steps: int = 440
     """Few pictures are gone through more often."""
     half_size_epochs: int = 0
     """Epochs before those, on pictures of half the side. Each costs about a third of a full one."""
     cached_epochs: int = 1
     """With a frozen backbone, the features of this many epochs are computed once and reused."""
     batch_size: int = 16
-    learning_rate: float = 2e-3
+    learning_rate: float = 3e-3
     backbone_learning_rate: float = 2e-5
     warm_up_share: float = 0.03
     final_rate_share: float = 0.02
     weight_decay: float = 0.02
-    class_weight: float = 2.0
+    class_weight: float = 6.0
     """The paper's λ."""
     detection_weight: float = 1.0
     label_smoothing: float = 0.02
     balance: float = 0.5
     """At 0 each picture is drawn equally often, at 1 each class."""
-    rehearsed_share: float = 0.4
+    rehearsed_share: float = 0.35
     """Of each batch, in fine-tuning: turned into the base model's classes."""
     removed_share: float = 0.4
     """How often a masked lesion is removed, to make a normal frame."""

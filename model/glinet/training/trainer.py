@@ -18,7 +18,7 @@ from glinet.network.memory import summarise_maps
 from glinet.predictor import Predictor, load_network
 from glinet.stills import read_still
 from glinet.training.batches import Batches, CachedBatches
-from glinet.training.calibration import calibrated, run_all
+from glinet.training.calibration import calibrated, calibrated_like, run_all
 from glinet.training.classes import lineage, new_card, normal_labels
 from glinet.training.dataset import Draws
 from glinet.training.evaluation import score_samples, summarise
@@ -128,7 +128,6 @@ class Training:
         return Lesson(network, batches, Rehearsal(network, phase.rehearsed_share) if self._base else None)
 
     def _finish(self, lesson: Lesson, card: ModelCard) -> Generator[Progress, None, ModelCard]:
-        """A fine-tuned model keeps its base's threshold: a unit's normal pictures are mostly the hard ones."""
         network, batches, predictor = lesson.network, lesson.batches, Predictor(card, lesson.network)
         count = min(-(-min(_REVIEWED, 4 * len(self._training)) // batches.size), batches.distinct)
         recalled = torch.tensor(network.memory.known(), dtype=torch.long).repeat(_RECALLED).to(self._team.device)
@@ -143,7 +142,7 @@ class Training:
         network.memory.fit(torch.cat(summaries), torch.cat(classes))
         if base := self._base_card:
             network.familiarity.admit(torch.cat(embeddings))
-            return replace(card, temperature=base.temperature, threshold=base.threshold)
+            return calibrated_like(base, card)
         squares = (predictor.cut(read_still(entry.sample.image), entry.field).square for entry in self._validation)
         logits, held_out = run_all(predictor, squares)
         network.familiarity.fit(torch.cat(embeddings), held_out, _FAMILIAR_MARGIN)
