@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-_PATH = os.pathsep.join([os.environ["PATH"], "/usr/sbin", "/sbin", str(Path(sys.prefix, "orthanc/usr/sbin"))])
+# The system's come first: pynetdicom installs programs with the names of dcmtk's.
+_PATH = os.pathsep.join([str(Path(sys.prefix, "orthanc/usr/sbin")), "/usr/bin", "/usr/sbin", os.environ["PATH"]])
 
 
 def do_without(what):

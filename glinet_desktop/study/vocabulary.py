@@ -7,6 +7,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from glinet.files import replacing
+from glinet.training.labels import is_same_class
 from glinet_desktop.study.data_folder import data_folder, read_toml
 
 PACKAGED = Path(__file__).with_suffix(".toml")
@@ -84,6 +85,10 @@ class Vocabulary(_Table, frozen=True):
     def terms(self, procedure: Procedure | None) -> list[str]:
         """All of them, this procedure's first."""
         return list(dict.fromkeys(term for p in (procedure, *self.procedures) if p for term in p.terms))
+
+    def term_for(self, label: str) -> str:
+        """A model's "polyps" is our "polyp", and has its fields. A class without a term keeps its own name."""
+        return next((term for term in self.terms(None) if is_same_class(term, label)), label)
 
     def fields_of_finding(self, procedure: Procedure | None, term: str, values: Values) -> list[Field]:
         sites = dict.fromkeys(site for p in ([procedure] if procedure else self.procedures) for site in p.sites)

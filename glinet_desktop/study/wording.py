@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from glinet.modelfile import ModelCard
 from glinet.prediction import View
-from glinet.training.labels import as_label
+from glinet.training.labels import is_same_class
 
 RESEARCH_NOTICE = (
     "This is research software and not a medical device. No regulator has cleared it. The model knows only the "
@@ -31,8 +31,7 @@ def nothing_suggested(card: ModelCard) -> str:
 
 
 def not_looked_for(card: ModelCard, terms: Iterable[str]) -> str:
-    known = [name.removesuffix("s") for name in (*card.lesions, "other")]
-    others = [term for term in terms if as_label(term).removesuffix("s") not in known]
+    others = [term for term in terms if not any(is_same_class(term, name) for name in (*card.lesions, "other"))]
     return f"It does not look for: {', '.join(others)}." if others else ""
 
 

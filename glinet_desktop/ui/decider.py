@@ -61,7 +61,7 @@ class Decider(QObject):
     @property
     def _terms(self) -> list[str]:
         study = self._review.study
-        own = study.model.lesions if study and study.model else ()
+        own = map(self._review.vocabulary.term_for, study.model.lesions if study and study.model else ())
         return list(dict.fromkeys([*self._review.vocabulary.terms(self._review.procedure), *own]))
 
     def _enable(self) -> None:
@@ -100,7 +100,9 @@ class Decider(QObject):
 
     def _confirm(self) -> None:
         items = [item for item in self._targets() if item.event and not item.finding]
-        self._decide(items, [decisions.confirm(self._study, item, self._shown(item)) for item in items])
+        terms = (self._review.vocabulary.term_for(item.event.label) for item in items if item.event)
+        made = [decisions.confirm(self._study, i, self._shown(i), term) for i, term in zip(items, terms, strict=True)]
+        self._decide(items, made)
 
     def _dismiss(self) -> None:
         items = [item for item in self._targets() if item.event]

@@ -110,3 +110,7 @@ def test_a_unit_can_edit_its_vocabulary_and_a_fault_in_it_is_named():
     path.write_text(path.read_text("utf-8").replace("choices =", "choises =", 1), "utf-8")
     with pytest.raises(FileError, match=r"vocabulary\.toml: is not valid .*choises"):
         read_vocabulary()
+
+
+def test_a_models_class_is_confirmed_as_the_vocabularys_term():
+    assert list(map(VOCABULARY.term_for, ("polyps", "barretts", "neoplasia"))) == ["polyp", "Barrett's", "neoplasia"]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from glinet.errors import GlinetError
 from glinet.modelfile import ModelCard
-from glinet.training.labels import Sample
+from glinet.training.labels import Sample, is_same_class
 from glinet.training.recipe import Recipe
 
 MAX_CLASSES = 100
@@ -16,9 +16,9 @@ def lineage(classes: Sequence[str], normal: Collection[str], base: ModelCard) ->
     """For each class that is one of the base's, the base's name for it: "polyps" is "polyp", "healthy" "no-lesion"."""
     names = {name: name for name in classes if name in base.classes}
     for name in classes:
-        spellings = [name.removesuffix("s"), f"{name}s", _SYNONYMS.get(name)]
+        spellings = [was for was in base.classes if is_same_class(was, _SYNONYMS.get(name, name))]
         spellings += base.normal if list(normal) == [name] and len(base.normal) == 1 else ()
-        if was := next((s for s in spellings if s in base.classes and s not in names.values()), None):
+        if was := next((s for s in spellings if s not in names.values()), None):
             names.setdefault(name, was)
     return names
 

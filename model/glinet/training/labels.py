@@ -65,6 +65,10 @@ def as_label(text: str) -> str:
     )
 
 
+def is_same_class(name: str, other: str) -> bool:
+    return as_label(name).removesuffix("s") == as_label(other).removesuffix("s")
+
+
 def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
     """The filled rows below the header, which is the first row that names both required columns."""
     try:
