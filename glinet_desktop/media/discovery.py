@@ -1,6 +1,7 @@
 """Walking files, folders and discs to find what can be opened."""
 
 import hashlib
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
@@ -8,6 +9,7 @@ from datetime import datetime
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from stat import S_ISDIR, S_ISLNK
 
 from natsort import natsorted, ns
 
@@ -54,8 +56,8 @@ class SourceFile:
 
 def discover(paths: Iterable[Path]) -> Iterator[SourceFile | FileError]:
     """Yield each file once, in natural order. Other files in a folder come as `NotAPictureError`."""
-    seen: set[Path] = set()
-    pool = ThreadPoolExecutor(4, "discovery")  # most of the time goes on reading and hashing
+    seen: set[str] = set()
+    pool = ThreadPoolExecutor(2, "discovery")  # one hashes while the other parses; more only wait for each other
     try:
         for root in paths:
             items = list(islice(_walk(root, seen), MAX_FILES + 1))
@@ -129,13 +131,16 @@ def fingerprint(path: Path) -> str:
     return digest.hexdigest()
 
 
-def _walk(path: Path, seen: set[Path]) -> Iterator[Path | FileError]:
+def _walk(path: Path, seen: set[str], within: str = "") -> Iterator[Path | FileError]:
+    """`within` is the real path of its folder."""
     try:
-        real = path.resolve(strict=True)
+        status = path.lstat()
+        is_link = S_ISLNK(status.st_mode)
+        real = f"{within}{os.sep}{path.name}" if within and not is_link else str(path.resolve(strict=True))
         if real in seen:  # named twice, or a link that leads back
             return
         seen.add(real)
-        if not path.is_dir():
+        if not (path.is_dir() if is_link else S_ISDIR(status.st_mode)):
             yield path
             return
         children = natsorted(path.iterdir(), key=lambda child: child.name, alg=ns.PATH | ns.IGNORECASE)
@@ -145,4 +150,4 @@ def _walk(path: Path, seen: set[Path]) -> Iterator[Path | FileError]:
         yield FileError(path, "is a link that leads to itself")
     else:
         for child in children:
-            yield from _walk(child, seen)
+            yield from _walk(child, seen, real)

@@ -77,4 +77,5 @@ def _undecided(source: StudySource, decided: Sequence[Event], threshold: float) 
     for event in decided:
         span = slice(*np.searchsorted(scores.number, (event.first, event.last + 1)))
         waiting[span] &= scores.lesion[span] != event.label
-    return find_events(scores[np.flatnonzero(waiting)], threshold, source.coverage.frame_seconds)
+    places = np.flatnonzero(waiting)
+    return find_events(scores[places], threshold, source.coverage.frame_seconds) if len(places) else []
