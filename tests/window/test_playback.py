@@ -39,8 +39,8 @@ def test_an_event_loops_and_a_key_decides_it_at_its_best_frame(scored):
     best = scored.player.index
     scored.player.shown.connect(lambda: shown.append(scored.player.index))
     scored.wait(lambda: shown.count(8) > 1)
+    assert set(shown) <= set(range(8, 42))
     scored.press("Return")
-    assert set(shown[:-1]) <= set(range(8, 42))
     assert [finding.at.frame for finding in scored.review.study.findings] == [best]
     assert scored.player.index in range(100, 110)
 
