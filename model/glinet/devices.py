@@ -1,7 +1,10 @@
 """Where the network runs, and at what precision."""
 
+import warnings
 from contextlib import AbstractContextManager
+from functools import cache
 
+import numpy as np
 import torch
 
 from glinet.errors import GlinetError
@@ -9,6 +12,7 @@ from glinet.errors import GlinetError
 
 def choose_device(name: str | None = None) -> torch.device:
     """The named device, else CUDA if present, else Apple's GPU, else the CPU."""
+    driver_complaint()
     present = [f"cuda:{index}" for index in range(torch.cuda.device_count() if torch.cuda.is_available() else 0)]
     present += ["mps", "cpu"] if torch.backends.mps.is_available() else ["cpu"]
     wanted = (name or "auto").lower()
@@ -16,6 +20,20 @@ def choose_device(name: str | None = None) -> torch.device:
     if chosen not in present:
         raise GlinetError(f"There is no device '{name}' on this computer. It has: {', '.join(present)}.")
     return torch.device(chosen)
+
+
+@cache
+def driver_complaint() -> str:
+    """What torch has against an installed NVIDIA driver. It says so only the first time that it looks."""
+    with warnings.catch_warnings(record=True) as complaints:
+        warnings.simplefilter("always")
+        is_available = torch.cuda.is_available()
+    return "" if is_available else next((str(c.message) for c in complaints if "CUDA" in str(c.message)), "")
+
+
+def upload(array: np.ndarray, device: torch.device) -> torch.Tensor:
+    tensor = torch.from_numpy(array)
+    return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor.to(device)
 
 
 def device_name(device: torch.device) -> str:
@@ -29,8 +47,8 @@ def needs_loss_scaling(device: torch.device) -> bool:
     return device.type == "cuda" and not torch.cuda.is_bf16_supported(including_emulation=False)
 
 
-def mixed_precision(device: torch.device) -> AbstractContextManager[object]:
+def mixed_precision(device: torch.device, *, training: bool = True) -> AbstractContextManager[object]:
     """Compute in 16 bits where the hardware does so natively; emulated, it is slower than float32."""
     if device.type == "cuda":
-        return torch.autocast("cuda", torch.float16 if needs_loss_scaling(device) else torch.bfloat16)
+        return torch.autocast("cuda", torch.bfloat16 if training and not needs_loss_scaling(device) else torch.float16)
     return torch.autocast("cpu", torch.bfloat16, device.type == "cpu" and torch.cpu._is_avx512_bf16_supported())

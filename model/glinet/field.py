@@ -40,7 +40,10 @@ class Field(NamedTuple):
 
     def cut(self, picture: Picture, size: int) -> Picture:
         """The whole field as a square. It is stretched: a centre crop would lose lesions at the edge."""
-        return cv2.resize(picture[self.slices], (size, size), interpolation=cv2.INTER_AREA)
+        square, halvings = picture[self.slices], (max(self.width, self.height) // size).bit_length() - 1
+        for halving in range(halvings, 0, -1):  # averaging is many times as fast by halves
+            square = cv2.resize(square, (size << halving,) * 2, interpolation=cv2.INTER_LINEAR)
+        return cv2.resize(square, (size, size), interpolation=cv2.INTER_AREA)
 
     def place(self, square: NDArray[np.uint8], shape: Sequence[int]) -> NDArray[np.uint8]:
         """Undo `cut` for a map: lay it over the field of a picture of `shape`, with zero outside."""

@@ -3,6 +3,7 @@
 import dataclasses
 import hashlib
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +19,17 @@ from glinet.files import replacing, sha256
 
 SHIPPED_MODEL = Path(__file__).parent / "weights" / "glinet-swin-t.safetensors"
 FORMAT_VERSION = 1
+SCREENER = "screener."
+"""Starts the names of the screening network's tensors."""
+
+
+@dataclass(frozen=True)
+class Screener:
+    """A small GLI-Net, distilled from the model, that picks the video frames worth the model's time."""
+
+    architecture: Architecture
+    threshold: float
+    """Frames of at least this suspicion are candidates."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +48,7 @@ class ModelCard:
     """Divides the class logits, so that scores mean what they say."""
     threshold: float = 0.5
     """Frames of at least this suspicion are flagged."""
+    screener: Screener | None = None
     datasets: tuple[str, ...] = ()
     figures: Mapping[str, float] = dataclasses.field(default_factory=dict)
     """Measured on the validation split."""
@@ -43,6 +56,10 @@ class ModelCard:
     """Of the file that the card was read from."""
     is_local: bool = True
     """Whether that file is another than the packaged one."""
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch("[0-9a-f]*", self.backbone_sha256):  # it names a file
+            raise ValueError("the backbone's checksum is no checksum")
 
     @property
     def lesions(self) -> tuple[str, ...]:
@@ -53,18 +70,25 @@ class ModelCard:
         """How reports and the audit trail name it."""
         return f"{self.name} ({self.sha256[:12]}{', locally trained' * self.is_local})"
 
+    def of_screener(self) -> "ModelCard":
+        """The screening network, as a model of its own."""
+        assert self.screener
+        return dataclasses.replace(self, **vars(self.screener), temperature=1.0, screener=None)
+
     def to_json(self) -> str:
         return json.dumps(dataclasses.asdict(self))
 
     @classmethod
     def from_json(cls, text: str) -> "ModelCard":
         fields = json.loads(text, object_hook=frozen)
-        return cls(**fields | {"architecture": Architecture(**fields["architecture"])})
+        screener = fields.get("screener") and Screener(**fields["screener"])
+        return cls(**fields | {"screener": screener})
 
 
 def frozen(table: dict[str, Any]) -> dict[str, Any]:
-    """Turn a JSON or TOML table's lists into the tuples that frozen dataclasses hold."""
-    return {key: tuple(value) if isinstance(value, list) else value for key, value in table.items()}
+    """Turn a JSON or TOML table's lists and its architecture into what frozen dataclasses hold."""
+    table = {key: tuple(value) if isinstance(value, list) else value for key, value in table.items()}
+    return table | ({"architecture": Architecture(**frozen(table["architecture"]))} if "architecture" in table else {})
 
 
 def read_card(path: Path) -> ModelCard:

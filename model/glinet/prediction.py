@@ -29,10 +29,15 @@ class Judgement(NamedTuple):
     """The contrast of fine structure; it only ranks the frames of one recording."""
     colour: int = 0
     """The mucosa's mean colour, as 0xRRGGBB."""
+    screened: bool = False
+    """Whether this is only the screening network's word, which flags nothing."""
+
+    def is_flagged(self, threshold: float) -> bool:
+        return self.suspicion >= threshold and not self.screened
 
     def label(self, threshold: float) -> str:
         """The class with the highest score; for a flagged picture always a lesion."""
-        return self.lesion if self.suspicion >= threshold else max(self.scores, key=self.scores.__getitem__)
+        return self.lesion if self.is_flagged(threshold) else max(self.scores, key=self.scores.__getitem__)
 
 
 @dataclass(frozen=True)

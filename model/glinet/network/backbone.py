@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from glinet.architecture import Architecture, Depth
+from glinet.hub import check_name
 from glinet.network.adapters import add_adapters, is_adapter
 
 warnings.filterwarnings("ignore", module="timm.layers.interpolate")  # about its own code, at other sizes than 224
@@ -22,6 +23,7 @@ class Backbone(nn.Module):
 
     def __init__(self, architecture: Architecture, weights: Path | None) -> None:
         super().__init__()
+        check_name(architecture.backbone)
         config: Any = timm.get_pretrained_cfg(architecture.backbone)
         options: dict[str, Any] = {"img_size": architecture.size} if config.fixed_input_size else {}
         stages: Any = timm.create_model(
@@ -45,8 +47,12 @@ class Backbone(nn.Module):
             parameter.requires_grad = depth == "everything" or (depth == "adapters" and is_adapter(name))
 
     def train(self, mode: bool = True) -> "Backbone":
-        """Stay in evaluation mode: model files do not hold the backbone's running statistics."""
-        return super().train(False)
+        """Nothing is dropped at random, and running statistics move only where the weights do."""
+        super().train(False)
+        for module in self.modules():
+            if isinstance(module, nn.BatchNorm2d):
+                module.train(mode and module.weight.requires_grad)
+        return self
 
     def forward(self, squares: Tensor) -> list[Tensor]:  # (B, S, S, 3) uint8 -> 4 x (B, C, H, W)
         maps = self.stages(((squares - self.mean) / self.std).permute(0, 3, 1, 2))

@@ -2,16 +2,25 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Self
 
 import torch
+from timm.layers import BatchNormAct2d, ConvNormAct
+from timm.models._efficientnet_blocks import InvertedResidual
 from torch import Tensor, nn
+from torch.nn.utils import fuse_conv_bn_eval
 
 from glinet.architecture import Architecture
-from glinet.network.adapters import is_adapter
+from glinet.network.adapters import is_adapter, merge_adapters
 from glinet.network.backbone import Backbone
 from glinet.network.familiarity import Familiarity
 from glinet.network.head import GlinetHead, Logits, PlainHead
 from glinet.network.memory import Memory
+
+_CONV_AND_NORM: dict[type, list[tuple[str, str]]] = {
+    ConvNormAct: [("conv", "bn")],
+    InvertedResidual: [("conv_pw", "bn1"), ("conv_dw", "bn2"), ("conv_pwl", "bn3")],
+}
 
 
 class Glinet(nn.Module):
@@ -26,6 +35,17 @@ class Glinet(nn.Module):
 
     def forward(self, squares: Tensor) -> Logits:  # (B, S, S, 3) uint8
         return self.head(self.backbone(squares))
+
+    def for_inference(self) -> Self:
+        """Fold the adapters, and timm's batch norms, into the weights. It cannot be trained afterwards."""
+        merge_adapters(self.eval())
+        for block in list(self.modules()):
+            for names in _CONV_AND_NORM.get(type(block), ()):
+                conv, norm = map(block.get_submodule, names)
+                if isinstance(conv, nn.Conv2d) and isinstance(norm, BatchNormAct2d):
+                    block.set_submodule(names[0], fuse_conv_bn_eval(conv, norm))
+                    block.set_submodule(names[1], norm.act)
+        return self.to(memory_format=torch.channels_last)
 
     def own_state(self) -> dict[str, Tensor]:
         """All but the backbone's ImageNet weights: what checkpoints and model files hold."""

@@ -10,7 +10,7 @@ from glinet.network.head import Logits
 
 
 class Targets(NamedTuple):
-    classes: Tensor  # (B,) numbers, or (B, classes) probabilities
+    classes: Tensor  # (B, classes) probabilities
     masks: Tensor  # (B, S, S) in 0..1; all zero for a normal picture
     masked: Tensor  # (B,) bool; False for a lesion whose place is not known
 

@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
@@ -15,22 +16,33 @@ from glinet.network.backbone import Backbone
 from glinet.network.loss import Targets
 from glinet.training.dataset import Draws
 
+if TYPE_CHECKING:
+    from glinet.training.teacher import Teacher
+
 
 class Batches:
     """Fresh pictures through the backbone at every step."""
 
-    def __init__(self, draws: Draws, backbone: Backbone) -> None:
+    def __init__(self, draws: Draws, backbone: Backbone, teacher: "Teacher | None" = None) -> None:
         recipe = draws.recipe
-        self.draws, self.backbone, self.size = draws, backbone, recipe.batch_size
+        self.draws, self.backbone, self.size, self._teacher = draws, backbone, recipe.batch_size, teacher
         self.per_epoch = -(-len(draws.samples) // self.size)
         self.total = self.distinct = max(recipe.epochs * self.per_epoch, recipe.least_steps)
 
-    def __getitem__(self, number: int) -> tuple[list[Tensor], Targets]:
+    def __getitem__(self, step: int) -> tuple[list[Tensor], Targets]:
+        recipe = self.draws.recipe
+        turn, since = divmod(step, recipe.taught_every)
+        return self.numbered(step if since else turn % recipe.taught_batches * recipe.taught_every)
+
+    def numbered(self, number: int) -> tuple[list[Tensor], Targets]:
         with ThreadPoolExecutor() as pool:
             drawn = list(pool.map(self.draws.__getitem__, range(number * self.size, (number + 1) * self.size)))
         (squares, targets), device = default_collate(drawn), self.backbone.mean.device
+        targets = Targets(*(part.to(device) for part in targets))
+        if self._teacher and not number % self.draws.recipe.taught_every:
+            targets = self._teacher(number, targets)
         with mixed_precision(device):
-            return self.backbone(squares.to(device)), Targets(*(part.to(device) for part in targets))
+            return self.backbone(squares.to(device)), targets
 
     def effort(self, count: int) -> int:
         """Of the first so many batches, in any unit."""
@@ -40,17 +52,19 @@ class Batches:
 class CachedBatches(Batches):
     """For a frozen backbone: the first batches' features are kept on disk, and later steps replay them."""
 
-    def __init__(self, draws: Draws, backbone: Backbone, folder: Path) -> None:
-        super().__init__(draws, backbone)
+    def __init__(self, draws: Draws, backbone: Backbone, folder: Path, teacher: "Teacher | None" = None) -> None:
+        super().__init__(draws, backbone, teacher)
         self.folder, recipe = folder, draws.recipe
         self.distinct = min(max(recipe.cached_epochs * self.per_epoch, recipe.least_steps // 4), self.total)
 
-    def __getitem__(self, number: int) -> tuple[list[Tensor], Targets]:
-        lap, place = divmod(number, self.distinct)
-        number = int(np.random.default_rng(lap).permutation(self.distinct)[place])
+    def __getitem__(self, step: int) -> tuple[list[Tensor], Targets]:
+        lap, place = divmod(step, self.distinct)
+        return self.numbered(int(np.random.default_rng(lap).permutation(self.distinct)[place]))
+
+    def numbered(self, number: int) -> tuple[list[Tensor], Targets]:
         path = self.folder / f"{number}.safetensors"
         if not path.exists():
-            maps, targets = super().__getitem__(number)
+            maps, targets = super().numbered(number)
             tensors = {str(i): m.permute(0, 2, 3, 1).to(torch.bfloat16).contiguous() for i, m in enumerate(maps)}
             with replacing(path) as scratch:
                 save_file(tensors | targets._asdict(), scratch)

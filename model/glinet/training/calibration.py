@@ -1,8 +1,8 @@
-"""After training, on validation pictures: make the scores honest, choose the threshold, learn what is familiar."""
+"""After training, on validation pictures: make the scores honest, and choose the thresholds."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
 
 import numpy as np
 import torch
@@ -10,21 +10,9 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from glinet.modelfile import ModelCard
-from glinet.predictor import Predictor
-from glinet.stills import Picture
 from glinet.training.recipe import Recipe
 
 _FEWEST_NORMALS = 20  # with fewer, a chosen threshold would be noise
-
-
-def run_all(predictor: Predictor, squares: Iterable[Picture]) -> tuple[Tensor, Tensor]:
-    """The class logits and the embeddings."""
-    squares, logits, embeddings = iter(squares), [], []
-    while batch := list(islice(squares, predictor.batch_size)):
-        outputs = predictor.run(batch)
-        logits.append(outputs.classes.cpu())
-        embeddings.append(outputs.embeddings)
-    return torch.cat(logits), torch.cat(embeddings)
 
 
 def calibrated(card: ModelCard, logits: Tensor, classes: Tensor, recipe: Recipe) -> ModelCard:
@@ -42,6 +30,12 @@ def calibrated_like(base: ModelCard, card: ModelCard) -> ModelCard:
     """
     odds = base.threshold / (1 - base.threshold) * min(max(len(card.lesions) / len(base.lesions), 1), 2)
     return replace(card, temperature=base.temperature, threshold=min(round(odds / (1 + odds), 2), 0.99))
+
+
+def choose_candidate_threshold(of_flagged: Sequence[float], highest: float) -> float:
+    """From the screening network's suspicion of the pictures that the model flags: one that lets 99% through."""
+    lowest = float(np.quantile(of_flagged, 0.01, method="lower")) if of_flagged else highest
+    return min(max(math.floor(100 * lowest) / 100, 0.01), highest)
 
 
 def fit_temperature(logits: Tensor, classes: Tensor) -> float:

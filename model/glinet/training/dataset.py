@@ -42,7 +42,7 @@ class Draws(Dataset[tuple[Tensor, Targets]]):
         picture, mask = augmentation.vary(source, size, rng, may_zoom=placed, normal=label in self.card.normal)
         side = self.recipe.architecture.size  # a half-size phase varies pictures as the full one does, then shrinks
         return torch.from_numpy(cv2.resize(picture, (side, side), interpolation=cv2.INTER_AREA)), Targets(
-            classes=torch.tensor(self.card.classes.index(label)),
+            classes=torch.tensor([float(name == label) for name in self.card.classes]),
             masks=torch.zeros(size, size) if mask is None else torch.from_numpy(mask / np.float32(255)),
             masked=torch.tensor(mask is not None),
         )

@@ -58,7 +58,7 @@ def summarise(outcomes: Sequence[Outcome], card: ModelCard) -> dict[str, Any]:
         "accuracy": lambda o: (
             o.judgement.label(card.threshold) == o.sample.label if o.sample.label in card.classes else None
         ),
-        "flagged": lambda o: o.judgement.suspicion >= card.threshold,
+        "flagged": lambda o: o.judgement.is_flagged(card.threshold),
         "dice": lambda o: o.dice,
         "pointing": lambda o: o.pointing,
         "poor": lambda o: o.judgement.view is View.POOR,

@@ -36,11 +36,10 @@ class Lesson(nn.Module):
         with mixed_precision(maps[0].device):
             logits = self.network.head(maps)
         loss = joint_loss(logits, targets, recipe.class_weight, recipe.detection_weight, recipe.label_smoothing)
-        wanted = targets.classes.argmax(dim=1) if self.rehearsal else targets.classes
-        return loss, (logits.classes.argmax(dim=1) == wanted).float().mean()
+        return loss, (logits.classes.argmax(dim=1) == targets.classes.argmax(dim=1)).float().mean()
 
 
-def fit(lesson: Lesson, checkpoint: Path, team: Team) -> Iterator[Progress]:
+def fit(lesson: Lesson, checkpoint: Path, team: Team, stage: str) -> Iterator[Progress]:
     """Train in place, going on from the checkpoint if there is one. Each process takes one batch a step."""
     network, recipe = lesson.network, lesson.batches.draws.recipe
     optimiser = _optimiser(network, recipe)
@@ -71,7 +70,7 @@ def fit(lesson: Lesson, checkpoint: Path, team: Team) -> Iterator[Progress]:
             saved_at = time.monotonic()
         before, now, whole = (lesson.batches.effort(team.size * done) for done in (start, step + 1, steps))
         left = (time.monotonic() - began) * (whole - now) / (now - before)
-        yield Progress("Training", step + 1, steps, loss.item(), accuracy.item(), left)
+        yield Progress(stage, step + 1, steps, loss.item(), accuracy.item(), left)
 
 
 def _optimiser(network: Glinet, recipe: Recipe) -> torch.optim.Optimizer:

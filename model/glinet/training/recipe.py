@@ -68,9 +68,15 @@ class Recipe:
     """How often a normal frame is given another picture's lesion."""
     false_flag_share: float = 0.1
     """The threshold is the lowest that flags no more than this share of the normal validation pictures."""
+    screener: "Recipe | None" = None
+    """How to distil a screening network from ImageNet. Without it, an existing one is adapted."""
+    taught_every: int = 1
+    """In distilling, the model answers for one batch in so many; the others have only their labels."""
+    taught_batches: int = 10**9
+    """It answers for no more different batches than this; then they come round again."""
 
     def __post_init__(self) -> None:
-        if min(self.epochs, self.cached_epochs, self.batch_size - 1) < 1:
+        if min(self.epochs, self.cached_epochs, self.batch_size - 1, self.taught_every, self.taught_batches) < 1:
             raise ValueError("it needs at least one epoch, and batches of at least two")
         if self.depth not in get_args(Depth):
             raise ValueError("the depth is modules, adapters or everything")
@@ -94,6 +100,14 @@ class Recipe:
         rank = architecture.adapter_rank or (16 if self.depth == "adapters" else 0)
         is_own = architecture.own_backbone or self.depth == "everything"
         return replace(self, architecture=replace(architecture, adapter_rank=rank, own_backbone=is_own))
+
+    def adapting(self, screener: Architecture) -> "Recipe":
+        """For a screening network that goes on from another. It sees the last phase's pictures, so that the
+        model's cached features serve again."""
+        last, usual = self.phases[-1], Recipe()
+        kept = "seed", "batch_size", "balance", "removed_share", "transplanted_share", "cached_epochs", "least_steps"
+        architecture = replace(screener, size=min(screener.size, self.architecture.size))
+        return Recipe(architecture, epochs=min(self.epochs, usual.epochs), **{key: vars(last)[key] for key in kept})
 
     @property
     def phases(self) -> list["Recipe"]:
@@ -119,11 +133,12 @@ def read_recipe(name: str, *, on_gpu: bool = False) -> Recipe:
     try:
         table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
         for_gpu = table.pop("gpu", {})
+        screener = table.pop("screener", None)
         table = frozen(table | for_gpu if on_gpu else table)
         table |= {key: tuple(map(as_label, table[key])) for key in ("normal", "lesions") if key in table}
         if "architecture" in table and not table.get("from_imagenet"):
             raise ValueError("an architecture needs from_imagenet = true")
-        return Recipe(Architecture(**frozen(table.pop("architecture", {}))), **table)
+        return Recipe(**table, screener=screener and replace(Recipe(**frozen(screener)), depth="everything"))
     except OSError as error:
         raise FileError(path, f"is no readable recipe file, nor one of: {', '.join(packaged)}") from error
     except (ValueError, TypeError) as error:

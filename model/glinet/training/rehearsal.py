@@ -4,7 +4,7 @@ from copy import deepcopy
 
 import torch
 from torch import Tensor
-from torch.nn.functional import interpolate, one_hot
+from torch.nn.functional import interpolate
 
 from glinet.network.glinet import Glinet
 from glinet.network.loss import Targets
@@ -24,8 +24,6 @@ class Rehearsal:
         self._known, self._is_new = torch.tensor(base.memory.known()), ~base.memory.centres.any(dim=1)
 
     def __call__(self, maps: list[Tensor], targets: Targets, seed: int) -> tuple[list[Tensor], Targets]:
-        """The targets' classes become probabilities."""
-        targets = targets._replace(classes=one_hot(targets.classes, len(self._is_new)).float())
         generator, count = torch.Generator().manual_seed(seed), round(self._share * len(targets.classes))
         if not (count and len(self._known)):
             return maps, targets
