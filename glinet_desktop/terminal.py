@@ -95,9 +95,8 @@ def source_line(file: "SourceFile", outcome: "Outcome", card: "ModelCard") -> st
         f"score {event.suspicion:.2f}, frames {event.first}-{event.last}, best {event.best}"
         for event in main
     ]
-    return "\n".join(
-        [f"{name}: {outcome.scored:,} of {counted(coverage.frame_count, 'frame')} analysed{state}; {found}", *lines]
-    )
+    heading = f"{name}: {outcome.covered:,} of {counted(coverage.frame_count, 'frame')} analysed{state}; {found}"
+    return "\n".join([heading, *lines, *([f"  {outcome.sampling}"] if outcome.sampling else [])])
 
 
 def figures_table(rows: Mapping[str, Mapping[str, Any]]) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glinet.prediction import View
-from glinet_desktop.analysis.scores import Scores
+from glinet_desktop.analysis.scores import INTERVAL, Scores
 
 GAP = 2.0
 """Seconds without a flag that end an event."""
@@ -29,14 +29,15 @@ class Event:
     """Brief, or seen only in poor views. Such events rank lower, but are never dropped. Stills are never minor."""
 
 
-def find_events(scores: Scores, threshold: float, frame_seconds: float) -> list[Event]:
-    """Group one source's frames. A gap or a change of class starts a new event."""
-    flagged = scores[np.flatnonzero(scores.suspicion >= threshold)]
-    if not flagged:
+def find_events(scores: Scores, flags: np.ndarray, frame_seconds: float) -> list[Event]:
+    """Group those of one source's scores that `flags` marks. A gap or a change of class starts a new event."""
+    if not len(places := np.flatnonzero(flags)):
         return []
+    flagged = scores[places]
     number, time, usable = flagged.number, flagged.time, flagged.view == View.USABLE.value
-    breaks = (np.diff(number) != 1) | (flagged.lesion[1:] != flagged.lesion[:-1]) | (np.diff(time) >= GAP)
-    starts = np.flatnonzero(np.append(True, breaks))  # of runs: consecutive frames with one label
+    is_next = (np.diff(places) == 1) & (np.diff(time) < np.where(np.diff(number) == 1, GAP, INTERVAL))
+    breaks = ~is_next | (flagged.lesion[1:] != flagged.lesion[:-1])
+    starts = np.flatnonzero(np.append(True, breaks))  # of runs: unbroken flags with one label
     lengths = np.diff(starts, append=len(flagged))
     began, ended = time[starts], time[starts + lengths - 1]
     sustained = ended - began + frame_seconds >= SUSTAINED

@@ -1,106 +1,105 @@
 """The one pipeline: the frames of any source, through the model."""
 
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Generator, Sequence
+from contextlib import closing, suppress
 from typing import TYPE_CHECKING
 
-import cv2
-
 from glinet.errors import FileError
-from glinet.field import Field, find_field
-from glinet.prediction import Prediction
-from glinet_desktop.analysis.results import Coverage, FrameResult, FrameScore
-from glinet_desktop.analysis.scores import NO_SCORES, Scores
+from glinet.prediction import View
+from glinet_desktop.analysis.confirmation import Confirmation, is_candidate
+from glinet_desktop.analysis.results import Coverage, FrameResult
+from glinet_desktop.analysis.sampling import Cutter, batches
+from glinet_desktop.analysis.scorer import Scorer
+from glinet_desktop.analysis.scores import INTERVAL, NO_SCORES, Scores
 from glinet_desktop.media.discovery import SourceFile
 from glinet_desktop.media.source import Frame, Source
 
 if TYPE_CHECKING:  # torch is slow to import, and the caller has done so
-    from glinet.predictor import Cutout, Predictor
+    from glinet.predictor import Predictor
 
-_FIELD_SAMPLES = 12
-_FROZEN = 4  # of 255: a picture in which no pixel of the cutout differs by more is the same picture
+Results = Generator[list[FrameResult], None, None]
+"""An empty list means "still at work", so that the caller can always stop. A later result for a frame is the better."""
+
+_SCREENED_TOGETHER = 8
+_DECODERS = {"cuda": "cuda", "mps": "videotoolbox"}
 
 
 class Analysis:
-    """One source's way through the model, after any frames that an earlier run has scored.
+    """One source's way through the model, after any frames that an earlier run has covered.
 
-    Iterating yields the results in frame order, a batch at a time; an empty batch means "still
-    waiting", so that the caller can always stop. `coverage` says how far it has come.
+    On a CPU, the screening network samples a video and the full network confirms its candidates. Otherwise the full
+    network scores every frame. `coverage` says how far it has come.
     """
 
     def __init__(
-        self,
-        file: SourceFile,
-        predictor: "Predictor",
-        earlier: Scores = NO_SCORES,
-        *,
-        every_frame: bool = False,
+        self, file: SourceFile, predictor: "Predictor", earlier: Scores = NO_SCORES, *, every_frame: bool = False
     ) -> None:
         self._file, self._predictor, self._every_frame = file, predictor, every_frame
-        self._start, self._scored = earlier.end, len(earlier)
-        self._latest: tuple[Cutout, Prediction] | None = None
+        self._start, self.covered = earlier.end, earlier.covered
         self.coverage = Coverage("waiting")
-        self.field: Field | None = None
-        """A video's steady field, once it is known."""
+        self.cutter = Cutter(predictor.card.architecture.size)
 
-    def __iter__(self) -> Iterator[list[FrameResult]]:
+    def __iter__(self) -> Results:
         try:
             with self._file.open() as source:
-                times = source.times
-                while not times.complete.wait(0.05):
-                    yield []
-                self.coverage = Coverage.of(source.path, source.width, source.height, times)
-                yield from self._batches(source)
+                yield from self._prepare(source)
+                yield from self._analyse(source)
         except FileError as error:
             self.coverage = self.coverage._replace(status="failed", message=error.brief)
             return
-        missing = len(times) - self._scored
-        if damage := times.damage or (missing and f"{missing} of its {len(times)} frames cannot be decoded"):
+        missing = len(source.times) - self.covered
+        if damage := source.times.damage or (
+            missing and f"{missing} of its {len(source.times)} frames cannot be decoded"
+        ):
             self.coverage = self.coverage._replace(status="incomplete", message=FileError(source.path, damage).brief)
         else:
             self.coverage = self.coverage._replace(status="ok")
 
-    def _batches(self, source: Source) -> Iterator[list[FrameResult]]:
-        self.field = steady_field(source)
-        batch: list[tuple[int, float, Cutout]] = []
-        for frame in source.frames(self._start):
-            with suppress(FileError):
-                batch.append((frame.index, frame.time, cut_frame(frame, self.field, self._predictor)))
-            if len(batch) == self._predictor.batch_size:
-                yield self._results(batch)
-                batch = []
-        if batch:
-            yield self._results(batch)
+    def second_look(self, candidates: Sequence[int]) -> Results:
+        """In place of iterating: confirm these frames of a source that has been screened."""
+        with suppress(FileError), self._file.open() as source:
+            yield from self._prepare(source)
+            confirm = Confirmation(self._predictor, self.cutter, self.coverage.frame_seconds)
+            for number in candidates:
+                with suppress(FileError):
+                    for frame in source.approach(number):
+                        if frame.index < number and not frame.index % 16:
+                            yield []
+                    yield (yield from confirm(self.cutter(frame), source.frame))
 
-    def _results(self, batch: list[tuple[int, float, "Cutout"]]) -> list[FrameResult]:
-        """While the picture is frozen, its first frame's prediction stands for the rest."""
-        scored, predictions = ([self._latest[0]], [self._latest[1]]) if self._latest else ([], [])
-        places = []
-        for _, _, cutout in batch:
-            if self._every_frame or not scored or not _is_frozen(cutout, scored[-1]):
-                scored.append(cutout)
-            places.append(len(scored) - 1)
-        if fresh := scored[len(predictions) :]:
-            predictions += self._predictor.predict(fresh)
-        self._latest = scored[-1], predictions[-1]
-        self._scored += len(batch)
-        return [
-            FrameResult(FrameScore(number, time, predictions[place].judgement), predictions[place].attention)
-            for (number, time, _), place in zip(batch, places, strict=True)
-        ]
+    @property
+    def _screener(self) -> "Predictor | None":
+        """A GPU may fail at any time."""
+        is_wanted = self._predictor.device.type == "cpu" and self.coverage.frame_seconds < INTERVAL / 2
+        return self._predictor.screener if is_wanted and not self._every_frame else None
 
+    def _prepare(self, source: Source) -> Results:
+        while not source.times.complete.wait(0.05):
+            yield []
+        self.coverage = Coverage.of(source.path, source.width, source.height, source.times)
+        self.cutter = Cutter.of(source, self.cutter.size)
+        if decoder := _DECODERS.get(self._predictor.device.type):
+            source.accelerate(decoder)
 
-def steady_field(source: Source) -> Field | None:
-    """A video's field, from frames across all of it: in any one, dark lumen may hide the edge."""
-    pictures = source.samples(_FIELD_SAMPLES)
-    return find_field(*pictures) if pictures else None
+    def _analyse(self, source: Source) -> Results:
+        def pace() -> tuple[float, int]:
+            return (INTERVAL, _SCREENED_TOGETHER) if self._screener else (0, self._predictor.batch_size)
 
-
-def cut_frame(frame: Frame, steady: Field | None, predictor: "Predictor") -> "Cutout":
-    """Use the steady field, unless this frame shows something outside it: processors change their layout."""
-    own = find_field(frame.picture)
-    return predictor.cut(frame.picture, steady if steady and steady.holds(own) else own)
-
-
-def _is_frozen(cutout: "Cutout", earlier: "Cutout") -> bool:
-    return cutout.field == earlier.field and cv2.norm(cutout.square, earlier.square, cv2.NORM_INF) <= _FROZEN
+        score = Scorer(self._predictor, skips_frozen=not self._every_frame)
+        screen = Scorer(self._predictor.screener or self._predictor, screens=True)
+        confirm = Confirmation(self._predictor, self.cutter, self.coverage.frame_seconds)
+        before, was_outside = list[Frame](), False
+        with closing(batches(source, self._start, self.cutter, pace)) as upcoming:
+            for batch in upcoming:
+                screener, finished = self._screener, list[FrameResult]()
+                results = (screen if screener else score)([shot for shot, _ in batch])
+                for (shot, frames), result in zip(batch, results, strict=True):
+                    own = [result]
+                    if screener and is_candidate(result.score.judgement, screener.card, was_outside=was_outside):
+                        yield finished
+                        finished = []
+                        own = yield from confirm(shot, {frame.index: frame for frame in before + frames}.get)
+                    finished += own
+                    before, was_outside = frames, own[0].score.judgement.view is View.NOT_ENDOSCOPY
+                    self.covered += len(frames)
+                yield finished

@@ -10,11 +10,12 @@ from glinet.files import replacing
 from glinet.modelfile import ModelCard
 from glinet_desktop.analysis.events import Event
 from glinet_desktop.analysis.results import Coverage, FrameScore
+from glinet_desktop.study.wording import network
 
 
 class AnalysisDocument:
     def __init__(self, card: ModelCard, device: str) -> None:
-        self._card, self._device = card, device
+        self._card, self.device = card, device
         self._sources: list[dict[str, Any]] = []
 
     def add(
@@ -42,7 +43,7 @@ class AnalysisDocument:
         card = self._card
         model = {"name": card.name, "sha256": card.sha256, "classes": card.classes, "threshold": card.threshold}
         with replacing(path) as scratch:
-            scratch.write_text(json.dumps({"model": model, "device": self._device, "sources": self._sources}))
+            scratch.write_text(json.dumps({"model": model, "device": self.device, "sources": self._sources}))
 
     def _frame(self, score: FrameScore, peak: tuple[int, int]) -> dict[str, Any]:
         judgement, threshold = score.judgement, self._card.threshold
@@ -53,7 +54,8 @@ class AnalysisDocument:
             "label": judgement.label(threshold),
             "scores": judgement.scores,
             "suspicion": judgement.suspicion,
-            "flagged": judgement.suspicion >= threshold,
+            "flagged": judgement.is_flagged(threshold),
+            "network": network(judgement),
             "peak": peak,
         }
 

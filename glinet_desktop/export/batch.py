@@ -12,6 +12,7 @@ from glinet_desktop.analysis.pipeline import Analysis
 from glinet_desktop.analysis.results import Coverage, FrameResult, FrameScore
 from glinet_desktop.analysis.scores import Scores
 from glinet_desktop.export.analysis_json import AnalysisDocument
+from glinet_desktop.export.coverage import sampling
 from glinet_desktop.media.discovery import SourceFile
 from glinet_desktop.media.loader import NotAPictureError
 from glinet_desktop.study.membership import add_files
@@ -28,9 +29,10 @@ _SAVE_EVERY = 256  # frames
 
 class Outcome(NamedTuple):
     coverage: Coverage
-    scored: int
+    covered: int
     events: list[Event] | None = None
     """None while the source is still being analysed."""
+    sampling: str = ""
 
 
 class Batch:
@@ -61,24 +63,26 @@ class Batch:
     def analyse(self, file: SourceFile) -> Iterator[Outcome]:
         study, source = self._study, self._sources.get(file.fingerprints)
         analysis = Analysis(file, self._predictor, every_frame=self._every_frame)
-        frames: list[tuple[FrameScore, tuple[int, int]]] = []
+        frames: dict[int, tuple[FrameScore, tuple[int, int]]] = {}
         maps: list[str] = []
         for results in analysis:
-            frames += [(result.score, result.attention.peak) for result in results]
+            frames |= {result.score.number: (result.score, result.attention.peak) for result in results}
             if study and source:
                 study.record(source, results, analysis.coverage)
                 if len(frames) % _SAVE_EVERY < len(results):
                     study.save_progress()
             if self._maps and not file.is_video:
                 maps += [self._write_map(self._maps, file, result, analysis.coverage) for result in results]
-            yield Outcome(analysis.coverage, len(frames))
+            yield Outcome(analysis.coverage, analysis.covered)
         coverage = analysis.coverage
         if study and source:
             study.record(source, [], coverage)
-        scores = Scores.of(score for score, _ in frames)
-        events = find_events(scores, self._predictor.card.threshold, coverage.frame_seconds)
-        self.document.add(file.path, coverage, frames, events, maps)
-        yield Outcome(coverage, len(frames), events)
+        in_order = [frames[number] for number in sorted(frames)]
+        scores = Scores.of(score for score, _ in in_order)
+        events = find_events(scores, scores.flags(self._predictor.card.threshold), coverage.frame_seconds)
+        self.document.device = self._predictor.device.type
+        self.document.add(file.path, coverage, in_order, events, maps)
+        yield Outcome(coverage, analysis.covered, events, sampling([scores]))
 
     def _write_map(self, folder: Path, file: SourceFile, result: FrameResult, coverage: Coverage) -> str:
         stem = file.path.stem + (f"-frame{result.score.number}" if coverage.frame_count > 1 else "")

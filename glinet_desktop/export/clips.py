@@ -54,4 +54,4 @@ def _frames(item: Item, figures: Figures, options: Options) -> Iterator[Figure]:
         options.on_progress("Writing a clip", frame.index - first, last - first + 1)
         at = Moment(item.source.id, frame.index, frame.time)
         if figures.may_show(item.source, at):
-            yield figures.of(frame.picture, at, item)
+            yield figures.of(frame.picture, at, item, moving=True)

@@ -70,12 +70,13 @@ class Figures:
             return True
         scores = source.scores
         near = scores[slice(*np.searchsorted(scores.time, (at.time - _NEAR_OUTSIDE, at.time + _NEAR_OUTSIDE)))]
-        return at.frame in near.number and View.NOT_ENDOSCOPY.value not in near.view and at not in redaction.dropped
+        is_covered = scores.place(at.frame) is not None
+        return is_covered and View.NOT_ENDOSCOPY.value not in near.view and at not in redaction.dropped
 
-    def of(self, picture: Picture, at: Moment, item: Item | None) -> Figure:
+    def of(self, picture: Picture, at: Moment, item: Item | None, *, moving: bool = False) -> Figure:
         if redaction := self._options.redaction:
             picture = redaction(self._anonymiser(self._study.source(at.source))(picture))
-        return Figure(at, picture, self._lines(at, item) if item and self._options.overlay else [])
+        return Figure(at, picture, self._lines(at, item, moving=moving) if item and self._options.overlay else [])
 
     def close(self) -> None:
         self.reader.close()
@@ -89,11 +90,14 @@ class Figures:
             self._anonymisers[key] = Anonymiser(samples)
         return self._anonymisers[key]
 
-    def _lines(self, at: Moment, item: Item) -> Lines:
+    def _lines(self, at: Moment, item: Item, *, moving: bool) -> Lines:
+        """In a clip, an outline is held until the next scored frame, as in playback."""
         shapes = (shape for shape in item.finding.shapes if shape.at[:2] == at[:2]) if item.finding else ()
         lines: Lines = [(DRAWN_COLOUR, np.array(line)) for shape in shapes for line in shape.lines()]
         model = self._study.models.get(item.decision.model) if item.decision else self._study.model
         outlined = model and item.event and item.event.label in model.outlined and at.frame in item.frames
-        if model and outlined and (result := self._study.result(item.source, at.frame, model.sha256)):
-            lines += [(OUTLINE_COLOUR, np.concatenate([line, line[:1]])) for line in outlines(result.attention)]
+        scores = item.source.scores
+        frame = int(scores.number[place]) if moving and (place := scores.place(at.frame)) is not None else at.frame
+        if model and outlined and (attention := self._study.store.attention(model.sha256, at.source, frame)):
+            lines += [(OUTLINE_COLOUR, np.concatenate([line, line[:1]])) for line in outlines(attention)]
         return lines

@@ -11,11 +11,12 @@ from glinet.errors import FileError
 from glinet_desktop.export.options import Options
 from glinet_desktop.export.report import Report, build_report
 from glinet_desktop.study.study import Study
+from glinet_desktop.study.wording import network
 
 Row = dict[str, Any]
 _FINDING = "study", "patient", "patient_id", "date", "procedure", "state", "finding", "term", "note"
 _FINDING_PLACE = "source", "frame", "time", "suggested", "model_score"
-_SCORE = "study", "source", "frame", "time", "view", "suspicion", "flagged", "model"
+_SCORE = "study", "source", "frame", "time", "view", "suspicion", "flagged", "model", "network"
 _FORMULA = "=", "+", "-", "@", "＝", "＋", "－", "＠"
 
 
@@ -57,7 +58,7 @@ def _scores(number: int, study: Study, anonymous: bool) -> Iterator[Row]:
         name = source.place + 1 if anonymous else source.file.name
         for frame, time, judgement in study.store.frame_scores(study.model.sha256, source.id):
             cells = number, name, frame, time, judgement.view.value, judgement.suspicion
-            row = zip(_SCORE, (*cells, judgement.suspicion >= threshold, model), strict=True)
+            row = zip(_SCORE, (*cells, judgement.is_flagged(threshold), model, network(judgement)), strict=True)
             yield dict(row) | {"scores": judgement.scores}
 
 

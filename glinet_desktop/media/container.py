@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, Self, TypeAlias
 
 import av
+from av.codec.hwaccel import HWAccel
 from av.video.frame import VideoFrame
 
 from glinet.errors import FileError
@@ -22,7 +23,7 @@ _FORMATS = ",".join(("mov", "avi", "matroska", "asf", "dv", "mxf", "flv", *_BYTE
 class Container:
     """The first video stream of a file. Playlists, and references to other files or addresses, are refused."""
 
-    def __init__(self, path: Path, opener: Opener) -> None:
+    def __init__(self, path: Path, opener: Opener, hardware: str | None = None) -> None:
         try:
             self._file = opener()
         except OSError as error:
@@ -33,8 +34,9 @@ class Container:
                 "r",
                 container_options={"protocol_whitelist": "none", "format_whitelist": _FORMATS},
                 buffer_size=1 << 18,
+                hwaccel=HWAccel(hardware) if hardware else None,
             )
-        except (av.FFmpegError, OSError, ValueError) as error:
+        except (av.FFmpegError, OSError, ValueError, RuntimeError) as error:
             self._file.close()
             raise FileError(path, "is damaged, cut off before its index, or no supported video") from error
         try:

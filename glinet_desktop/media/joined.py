@@ -14,6 +14,7 @@ class JoinedSource(Source):
     def __init__(self, paths: Sequence[Path], open_part: Callable[[Path], Source]) -> None:
         self.path, self._paths, self._open_part = paths[0], paths, open_part
         self._open: tuple[int, Source] | None = None
+        self._hardware = ""
         self._starts: list[int] = []
         seconds: list[float] = []
         offset, damage = 0.0, None
@@ -46,6 +47,10 @@ class JoinedSource(Source):
             part, first = self._part_with(index)
             yield from self._shifted(part.frames(index - first), first)
 
+    def accelerate(self, hardware: str) -> None:
+        self.close()
+        self._hardware = hardware
+
     def close(self) -> None:
         if self._open:
             self._open[1].close()
@@ -56,6 +61,8 @@ class JoinedSource(Source):
         if not self._open or self._open[0] != place:
             self.close()
             self._open = place, self._open_part(self._paths[place])
+            if self._hardware:
+                self._open[1].accelerate(self._hardware)
         return self._open[1], self._starts[place]
 
     def _shifted(self, frames: Iterator[Frame], by: int) -> Iterator[Frame]:

@@ -24,7 +24,7 @@ class Frame:
 
     @cached_property
     def picture(self) -> Picture:
-        """As it is shown: upright RGB with square pixels. Ask first in the thread that read the frame."""
+        """As it is shown: upright RGB with square pixels."""
         return self.render()
 
 
@@ -88,6 +88,9 @@ class Source(ABC):
         for index in range(start, len(self.times)):
             with suppress(FileError):
                 yield self.frame(index)
+
+    def accelerate(self, hardware: str) -> None:  # noqa: B027 (only video gains)
+        """From now on decode on this kind of FFmpeg device, if it is there and gives the same picture."""
 
     def close(self) -> None:  # noqa: B027 (most sources hold nothing open)
         pass

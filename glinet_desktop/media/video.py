@@ -2,12 +2,15 @@
 
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 import av
+import cv2
+from av.codec.hwaccel import hwdevices_available
 from av.video.frame import VideoFrame
 
 from glinet.errors import FileError
@@ -19,6 +22,7 @@ from glinet_desktop.media.video_picture import Renderer
 from glinet_desktop.media.video_scan import CUT_OFF, Entry
 
 _RECENT_BYTES = 70 * 10**6  # decoded frames kept, so that stepping back seldom decodes again
+_SAME_PICTURE = 2  # of 255, on average: hardware lays out the colours differently
 
 
 class _Decoded(NamedTuple):
@@ -39,6 +43,7 @@ class VideoSource(Source):
         except OSError as error:
             raise FileError(path, error) from error
         self._container = Container(path, self._opener)
+        self._hardware: str | None = None
         version = (path.absolute(), status.st_ino, status.st_size, status.st_mtime_ns)
         self.times = FrameTable.acquire(version, path, self._opener, self._container.promised_duration)
         self._upcoming = self._decoded(enumerate(self._container.packets()), 0)
@@ -76,6 +81,16 @@ class VideoSource(Source):
         if start < len(self.times):
             yield from (self._frame(decoded) for decoded in self._towards(start) if decoded.number >= start)
 
+    def accelerate(self, hardware: str) -> None:
+        if self._interlaced or hardware not in hwdevices_available():
+            return
+        with suppress(FileError):
+            expected = self.frame(0).picture
+            self._start_again(hardware)
+            if cv2.absdiff(self.frame(0).picture, expected).mean() < _SAME_PICTURE:
+                return
+        self._start_again(None)
+
     def close(self) -> None:
         self._container.close()
         self.times.release()
@@ -111,8 +126,7 @@ class VideoSource(Source):
                 first = next(upcoming, None)
                 if first and first.number <= index:
                     return chain([first], upcoming)
-        self._reopen()
-        return self._decoded(enumerate(self._container.packets()), 0)
+        return self._reopened()
 
     def _packets_from(self, entry: Entry) -> Iterator[tuple[int, Packet]] | None:
         """Seeking is inexact in many formats: look for the very packet, and go further back if it is past."""
@@ -132,9 +146,15 @@ class VideoSource(Source):
                     break
         return None
 
-    def _reopen(self) -> None:
-        container, self._container = self._container, Container(self.path, self._opener)
+    def _start_again(self, hardware: str | None) -> None:
+        self._hardware = hardware
+        self._upcoming = self._reopened()
+        self._recent.clear()
+
+    def _reopened(self) -> Iterator[_Decoded]:
+        container, self._container = self._container, Container(self.path, self._opener, self._hardware)
         container.close()
+        return self._decoded(enumerate(self._container.packets()), 0)
 
     def _decoded(self, packets: Iterator[tuple[int, Packet]], start: int) -> Iterator[_Decoded]:
         """Number the frames from `start` on. An interlaced frame waits for the one after it."""

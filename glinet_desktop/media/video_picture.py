@@ -1,5 +1,7 @@
 """From a decoded video frame to the picture shown: deinterlaced, in its own colours, square and upright."""
 
+import threading
+
 import av.filter
 import numpy as np
 from av.video.frame import VideoFrame
@@ -17,19 +19,20 @@ class Renderer:
         stretch = pixel_aspect if 1 / 4 <= pixel_aspect <= 4 else 1
         self._size = max(round(first.width * stretch), 1), first.height
         self._turns = round(first.rotation / 90) % 4
-        self._reformatter = VideoReformatter()
+        self._reformatter, self._lock = VideoReformatter(), threading.Lock()
         self.width, self.height = self._size[:: -1 if self._turns % 2 else 1]
 
     def __call__(self, before: VideoFrame, frame: VideoFrame, after: VideoFrame) -> Picture:
         untagged_hd = frame.colorspace == _UNTAGGED and frame.height >= 720 and not frame.format.is_rgb
-        converted = self._reformatter.reformat(
-            _deinterlaced(before, frame, after) if frame.interlaced_frame else frame,
-            *self._size,
-            format="rgb24",
-            src_colorspace=Colorspace.ITU709 if untagged_hd else None,
-            src_color_range=frame.color_range,
-            interpolation=Interpolation.BICUBIC,
-        )
+        with self._lock:
+            converted = self._reformatter.reformat(
+                _deinterlaced(before, frame, after) if frame.interlaced_frame else frame,
+                *self._size,
+                format="rgb24",
+                src_colorspace=Colorspace.ITU709 if untagged_hd else None,
+                src_color_range=frame.color_range,
+                interpolation=Interpolation.BICUBIC,
+            )
         return np.ascontiguousarray(np.rot90(converted.to_ndarray(), self._turns), np.uint8)
 
 

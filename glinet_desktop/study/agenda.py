@@ -73,9 +73,8 @@ def agenda(study: Study, *, by_score: bool = False) -> list[Item]:
 def _undecided(source: StudySource, decided: Sequence[Event], threshold: float) -> list[Event]:
     """A decision covers the frames that its event had then. Whatever was flagged later is a new event."""
     scores = source.scores
-    waiting = scores.suspicion >= threshold
+    waiting = scores.flags(threshold)
     for event in decided:
         span = slice(*np.searchsorted(scores.number, (event.first, event.last + 1)))
         waiting[span] &= scores.lesion[span] != event.label
-    places = np.flatnonzero(waiting)
-    return find_events(scores[places], threshold, source.coverage.frame_seconds) if len(places) else []
+    return find_events(scores, waiting, source.coverage.frame_seconds)

@@ -24,10 +24,11 @@ def route(
     """The stretches to play, in order. No filter skips an event, or what has not been analysed, inside `within`."""
     scores = source.scores
     plays = np.ones(max(source.coverage.frame_count, scores.end), bool)
+    places = scores.places(np.arange(len(plays)))
     if flagged_only:
-        plays[scores.number] = False
+        plays[places >= 0] = False
     elif skip_poor:
-        plays[scores.number[scores.view == View.POOR.value]] = False
+        plays[np.isin(places, np.flatnonzero(scores.view == View.POOR.value))] = False
     for item in items:
         if item.source is source:
             frames = around(item)

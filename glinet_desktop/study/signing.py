@@ -31,12 +31,14 @@ def open_points(study: Study, items: Sequence[Item], vocabulary: Vocabulary) -> 
     if undecided := sum(item.is_undecided for item in items):
         points.append(f"{counted(undecided, 'suggestion')} not decided")
     for source in study.sources:
-        coverage, scored = source.coverage, len(source.scores)
+        coverage, scored = source.coverage, source.scores.end
         if coverage.message:
             points.append(coverage.message)
         elif coverage.status == "waiting":
             rest = f" after the first {scored:,} of {counted(coverage.frame_count, 'frame')}" if scored else ""
             points.append(f"{source.file.name}: not analysed{rest}")
+    if waiting := sum(len(study.unconfirmed(source)) for source in study.sources):
+        points.append(f"{counted(waiting, 'frame')} still to be checked at this sensitivity")
     slots = photo_slots(study, vocabulary.procedure(study.details.identity.procedure))
     if gaps := [landmark for landmark, photo in slots if not photo]:
         points.append(f"No photo of: {', '.join(gaps)}")

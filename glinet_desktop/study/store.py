@@ -5,13 +5,14 @@ import os
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, TypeVar
+from urllib.parse import quote
 
 from glinet.errors import FileError
 from glinet.files import replacing
 from glinet.modelfile import ModelCard
-from glinet.prediction import Judgement, View
+from glinet.prediction import Attention, Judgement, View
 from glinet_desktop.analysis.results import Coverage, FrameResult, FrameScore
 from glinet_desktop.analysis.scores import Scores, as_row
 from glinet_desktop.media.discovery import SourceFile
@@ -33,14 +34,14 @@ CREATE TABLE records (id TEXT PRIMARY KEY, kind TEXT NOT NULL, body TEXT NOT NUL
 CREATE TABLE audit (id INTEGER PRIMARY KEY AUTOINCREMENT, time, reviewer, action, model);
 CREATE TABLE sources (place INTEGER PRIMARY KEY, source INTEGER UNIQUE NOT NULL, file, coverage, viewed);
 CREATE TABLE models (sha256 TEXT PRIMARY KEY, card TEXT NOT NULL, used INTEGER NOT NULL);
-CREATE TABLE scores (source, model, frame, time, lesion, suspicion, view, sharpness, colour,
+CREATE TABLE scores (source, model, frame, time, lesion, suspicion, view, sharpness, colour, screened,
     PRIMARY KEY (source, model, frame)) WITHOUT ROWID;
 CREATE TABLE maps (source, model, frame, class_scores, geometry, attention, PRIMARY KEY (source, model, frame));
 CREATE TABLE pictures (source, frame, png, PRIMARY KEY (source, frame));
 COMMIT;
 """
 _BY_SOURCE = "scores", "maps", "pictures"
-_SCORE = "frame, time, lesion, suspicion, view, sharpness, colour"
+_SCORE = "frame, time, lesion, suspicion, view, sharpness, colour, screened"
 _JUDGED = f"class_scores, {_SCORE} FROM scores JOIN maps USING (source, model, frame) WHERE source = ? AND model = ?"
 _MODEL_KEY = 16  # characters of the checksum
 
@@ -55,6 +56,11 @@ def read_header(path: Path) -> bytes | None:
     except OSError:
         return None
     return length.to_bytes(8) + header if header[68:] == _APPLICATION_ID else None
+
+
+def file_uri(path: PurePath) -> str:
+    """SQLite refuses a server's name in a URI's usual place, so that of a Windows share goes into the path."""
+    return "file:///" + quote(os.fsencode(path.as_posix().removeprefix("/")), safe="/:")
 
 
 def is_study(path: Path) -> bool:
@@ -83,7 +89,7 @@ class Store:
         if not is_study(path):
             raise FileError(path, "is not a GLI-Net study" if path.exists() else "does not exist")
         with self._failing("cannot be opened"):
-            self._db = sqlite3.connect(f"{path.absolute().as_uri()}?mode=rw", uri=True)
+            self._db = sqlite3.connect(f"{file_uri(path.absolute())}?mode=rw", uri=True)
             (version,) = self._db.execute("PRAGMA user_version").fetchone()
             self._db.execute("PRAGMA secure_delete = ON")
         if version > SCHEMA_VERSION:
@@ -135,6 +141,15 @@ class Store:
         key = source, model[:_MODEL_KEY], frame
         with self._reading(f"SELECT geometry, attention, {_JUDGED} AND frame = ?", *key) as rows:
             return FrameResult(_score(*rows[0][2:]), encoding.unpack_attention(*rows[0][:2])) if rows else None
+
+    def attention(self, model: str, source: int, frame: int) -> Attention | None:
+        """The full network's map of this very frame."""
+        query = (
+            "SELECT geometry, attention FROM maps LEFT JOIN scores USING (source, model, frame) "
+            "WHERE source = ? AND model = ? AND frame = ? AND screened IS NOT 1"
+        )
+        with self._reading(query, source, model[:_MODEL_KEY], frame) as rows:
+            return encoding.unpack_attention(*rows[0]) if rows else None
 
     def frame_scores(self, model: str, source: int) -> list[FrameScore]:
         """With the class scores, which `scores` leaves out."""
@@ -201,9 +216,16 @@ class Store:
     def put_results(self, model: str, source: int, results: Iterable[FrameResult]) -> None:
         key = source, model[:_MODEL_KEY]
         for score, attention in results:
-            self._db.execute("REPLACE INTO scores VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", key + as_row(score))
+            self._db.execute("REPLACE INTO scores VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", key + as_row(score))
             row = score.number, json.dumps(score.judgement.scores), *encoding.pack_attention(attention)
             self._db.execute("REPLACE INTO maps VALUES (?, ?, ?, ?, ?, ?)", key + row)
+
+    def put_map(self, model: str, source: int, frame: int, attention: Attention) -> None:
+        """Unless the frame has one, or the source has left the study."""
+        self._db.execute(
+            "INSERT OR IGNORE INTO maps SELECT source, ?, ?, NULL, ?, ? FROM sources WHERE source = ?",
+            (model[:_MODEL_KEY], frame, *encoding.pack_attention(attention), source),
+        )
 
     def put_picture(self, source: int, frame: int, png: bytes) -> None:
         """Unless the source has been moved to another study meanwhile."""
@@ -229,5 +251,7 @@ class Store:
             raise FileError(self.path, f"the study {what} ({error})") from error
 
 
-def _score(scores: str, frame: int, time: float, lesion: str, suspicion: float, view: str, *look: Any) -> FrameScore:
-    return FrameScore(frame, time, Judgement(json.loads(scores), lesion, suspicion, View(view), *look))
+def _score(scores: str, frame: int, time: float, lesion: str, suspicion: float, view: str, *rest: Any) -> FrameScore:
+    sharpness, colour, screened = rest
+    judgement = Judgement(json.loads(scores), lesion, suspicion, View(view), sharpness, colour, bool(screened))
+    return FrameScore(frame, time, judgement)

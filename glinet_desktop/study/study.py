@@ -10,6 +10,8 @@ from typing import Self, TypeVar
 
 from glinet.errors import FileError, printable
 from glinet.modelfile import ModelCard
+from glinet.prediction import Attention
+from glinet_desktop.analysis.confirmation import unconfirmed
 from glinet_desktop.analysis.results import Coverage, FrameResult
 from glinet_desktop.analysis.scores import NO_SCORES, Scores
 from glinet_desktop.study import audit
@@ -47,6 +49,7 @@ class Study:
         self.model: ModelCard | None = None
         self._by_id: dict[int, StudySource] = {}
         self._unsaved: dict[StudySource, dict[int, FrameResult]] = defaultdict(dict)
+        self._unsaved_maps: dict[tuple[str, int, int], Attention] = {}
         self._audited: tuple[int, Edit] | None = None
         self._revision = 0
         self._load()
@@ -109,6 +112,22 @@ class Study:
             return result
         return self.store.result(model or self.model.sha256, source.id, frame)
 
+    def held_result(self, source: StudySource, frame: int) -> FrameResult | None:
+        """For moving pictures: the frame's own, or that of the scored frame just before it."""
+        place = source.scores.place(frame)
+        return None if place is None else self.result(source, int(source.scores.number[place]))
+
+    def keep_map(self, source: StudySource, frame: int, attention: Attention) -> None:
+        """Of a frame that analysis passed over and the doctor may choose as a finding's picture. It is no score."""
+        if not self.is_frozen and self.model:
+            self._unsaved_maps[self.model.sha256, source.id, frame] = attention
+
+    def unconfirmed(self, source: StudySource, sensitivity: Sensitivity | None = None) -> list[int]:
+        """The candidates that still await the full network; by default at the study's own sensitivity."""
+        if not self.model or source.is_still:
+            return []
+        return unconfirmed(source.scores, self.model, (sensitivity or self.sensitivity).threshold(self.model.threshold))
+
     def unanalysed(self) -> list[StudySource]:
         """Failed sources are tried again: a disc may be back in its drive."""
         return [] if self.is_frozen else [s for s in self.sources if s.coverage.status in ("waiting", "failed")]
@@ -149,8 +168,9 @@ class Study:
             source.coverage = coverage
         else:
             source.coverage = source.coverage._replace(status=coverage.status, message=coverage.message)
-        results = [result for result in results if result.score.number >= source.scores.end]
-        source.scores += Scores.of(result.score for result in results)
+        end = source.scores.end
+        results = [r for r in results if r.score.number >= end or source.scores.is_improved_by(r.score)]
+        source.scores |= Scores.of(result.score for result in results)
         self._unsaved[source] |= {result.score.number: result for result in results}
 
     def mark_viewed(self, source: StudySource, frames: Iterable[int]) -> None:
@@ -197,9 +217,12 @@ class Study:
                     self.store.put_source(source)
                     if self.model:
                         self.store.put_results(self.model.sha256, source.id, results.values())
+                for key, attention in self._unsaved_maps.items():
+                    self.store.put_map(*key, attention)
                 yield
                 self.store.put_fact("summary", self._summary())
             self._unsaved.clear()
+            self._unsaved_maps.clear()
         except FileError:
             with suppress(FileError):
                 self._load()
@@ -279,7 +302,7 @@ class Study:
     def _load_scores(self, sources: Iterable[StudySource]) -> None:
         for source in sources:
             source.scores = self.store.scores(self.model.sha256, source.id) if self.model else NO_SCORES
-            is_whole = len(source.scores) >= source.coverage.frame_count
+            is_whole = source.scores.end >= source.coverage.frame_count
             if not (is_whole or self.is_frozen or source.coverage.status == "failed"):
                 source.coverage = source.coverage._replace(status="waiting")
 

@@ -37,5 +37,5 @@ class Contents(NamedTuple):
 
 def analysed_share(sources: Sequence[StudySource]) -> float:
     """The mean of the sources' shares."""
-    shares = [len(s.scores) / max(s.coverage.frame_count, 1) if s.coverage.status != "ok" else 1 for s in sources]
+    shares = [s.scores.end / max(s.coverage.frame_count, 1) if s.coverage.status != "ok" else 1 for s in sources]
     return sum(shares) / max(len(shares), 1)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from glinet.modelfile import ModelCard
-from glinet.prediction import View
+from glinet.prediction import Judgement, View
 from glinet.training.labels import is_same_class
 
 RESEARCH_NOTICE = (
@@ -33,6 +33,10 @@ def nothing_suggested(card: ModelCard) -> str:
 def not_looked_for(card: ModelCard, terms: Iterable[str]) -> str:
     others = [term for term in terms if not any(is_same_class(term, name) for name in (*card.lesions, "other"))]
     return f"It does not look for: {', '.join(others)}." if others else ""
+
+
+def network(judgement: Judgement) -> str:
+    return "screening" if judgement.screened else "full"
 
 
 def clock(seconds: float, *, tenths: bool = False) -> str:

@@ -9,9 +9,12 @@ from PySide6.QtCore import QObject, Signal
 from glinet.errors import FileError
 from glinet.modelfile import ModelCard
 from glinet_desktop.analysis.results import Coverage, FrameResult
+from glinet_desktop.study.records import Sensitivity
 from glinet_desktop.study.study import Study
 from glinet_desktop.study.summary import analysed_share
 from glinet_desktop.ui.analysis_worker import AnalysisWorker, Job
+
+_MOST = Sensitivity(Sensitivity.HIGHEST)
 
 
 class State(Enum):
@@ -40,10 +43,12 @@ class Analyser(QObject):
         """Whether studies that are not open wait for the model."""
         self._study: Study | None = None
         self._jobs: set[Job] = set()
+        self._later: set[Job] = set()
         self._started, self._frames_since = 0.0, 0
         self.worker = AnalysisWorker(self, device)
         self.worker.downloading.connect(self._on_downloading)
         self.worker.loaded.connect(self._on_loaded)
+        self.worker.moved.connect(self._on_moved)
         self.worker.broke.connect(self._on_broke)
         self.worker.analysed.connect(self._on_analysed)
 
@@ -54,6 +59,15 @@ class Analyser(QObject):
     @property
     def frames_per_second(self) -> float:
         return self._frames_since / max(time.monotonic() - self._started, 1)
+
+    @property
+    def has_later(self) -> bool:
+        return bool(self._later)
+
+    @property
+    def fainter_candidates(self) -> int:
+        """How many the full network has still to look at, after the analysis, for the slider's more sensitive stops."""
+        return sum(len(self._study.unconfirmed(job.source, _MOST)) for job in self._later) if self._study else 0
 
     def set_study(self, study: Study | None) -> None:
         """Drop what was queued for the last study. `start` begins on this one."""
@@ -79,7 +93,7 @@ class Analyser(QObject):
         self._queue([Job.of(source) for source in (self._study.unanalysed() if self._study else ())])
         self._started, self._frames_since = time.monotonic(), 0
         self.recorded.emit()
-        self._enter(State.RUNNING if self._jobs else State.FINISHED)
+        self._enter(State.RUNNING) if self._jobs else self._finish()
 
     def use(self, model: Path) -> None:
         """Analyse with this model from now on."""
@@ -92,9 +106,25 @@ class Analyser(QObject):
         self._queue([])
         self._enter(State.CANCELLED)
 
+    def reorder(self) -> None:
+        """While the doctor asks for fainter candidates, they come before other studies."""
+        self.worker.later_first = bool(self._study and self._study.sensitivity.stop > 0)
+
     def _queue(self, jobs: list[Job]) -> None:
         self._jobs = set(jobs)
         self.worker.replace_jobs(jobs)
+        self._queue_later([])
+
+    def _queue_later(self, jobs: list[Job]) -> None:
+        self._later = set(jobs)
+        self.worker.replace_jobs(jobs, later=True)
+        self.reorder()
+
+    def _finish(self) -> None:
+        if (study := self._study) and not study.is_frozen:
+            jobs = (Job.of(source, study.unconfirmed(source, _MOST)) for source in study.sources)
+            self._queue_later([job for job in jobs if job.candidates])
+        self._enter(State.FINISHED)
 
     def _enter(self, state: State) -> None:
         self.state = state
@@ -109,6 +139,10 @@ class Analyser(QObject):
             self.card, self.device_name, self.state = card, device_name, State.IDLE
             self.start()
 
+    def _on_moved(self, device_name: str, notice: str) -> None:
+        self.device_name = device_name
+        self.problem.emit(notice)
+
     def _on_broke(self, model: Path, message: str) -> None:
         if model != self.model:
             return
@@ -119,14 +153,20 @@ class Analyser(QObject):
             self.problem.emit(f"{message} You can still view, flag frames and export a report.")
 
     def _on_analysed(self, job: Job, results: list[FrameResult], coverage: Coverage, is_last: bool) -> None:
-        if job not in self._jobs or not self._study:
-            return
-        self._study.record(job.source, results, coverage)
-        self._frames_since += len(results)
-        self.recorded.emit()
-        if is_last:
-            self._jobs.remove(job)
-            if coverage.message:
-                self.problem.emit(coverage.message)
-            if not self._jobs:
-                self._enter(State.FINISHED)
+        if self._study and job in self._later:
+            self._study.record(job.source, results, job.source.coverage)
+            self._later -= {job} if is_last else set()
+            if self._study.is_frozen:
+                self._queue_later([])
+            self.recorded.emit()
+        elif self._study and job in self._jobs:
+            end = job.source.scores.end
+            self._study.record(job.source, results, coverage)
+            self._frames_since += job.source.scores.end - end
+            self.recorded.emit()
+            if is_last:
+                self._jobs.remove(job)
+                if coverage.message:
+                    self.problem.emit(coverage.message)
+                if not self._jobs:
+                    self._finish()

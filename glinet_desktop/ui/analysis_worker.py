@@ -1,8 +1,8 @@
 """The thread that loads the model and runs it. The frame on screen comes before the queue."""
 
 import threading
-from collections import deque
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from glinet.errors import GlinetError
-from glinet.field import Field
 from glinet.modelfile import read_card
-from glinet_desktop.analysis.pipeline import Analysis, cut_frame
+from glinet_desktop.analysis.pipeline import Analysis
+from glinet_desktop.analysis.sampling import Cutter
 from glinet_desktop.analysis.scores import Scores
 from glinet_desktop.media.discovery import SourceFile
 from glinet_desktop.study.records import StudySource
@@ -25,19 +25,23 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, eq=False)
 class Job:
     source: StudySource
-    """For the UI thread only; the worker has the other two."""
+    """For the UI thread only; the worker has the rest."""
     file: SourceFile
     earlier: Scores
+    candidates: Sequence[int]
+    """If there are any, the job is a second look at these frames."""
 
     @classmethod
-    def of(cls, source: StudySource) -> "Job":
-        return cls(source, source.file, source.scores)
+    def of(cls, source: StudySource, candidates: Sequence[int] = ()) -> "Job":
+        return cls(source, source.file, source.scores, candidates)
 
 
 class AnalysisWorker(QObject):
     downloading = Signal(float)
     loaded = Signal(Path, object, str)
     """The model's file and card, and the device's name."""
+    moved = Signal(str, str)
+    """The model has left a GPU: the device's name, and why."""
     broke = Signal(Path, str)
     analysed = Signal(Job, object, object, bool)
     """A batch of results, the coverage so far, and whether that ends the job."""
@@ -48,10 +52,11 @@ class AnalysisWorker(QObject):
         self._device = device
         self._wanted_model: Path | None = None
         self._changed = threading.Condition()
-        self._jobs: deque[Job] = deque()
+        self.later_first = False
+        self._new_jobs: dict[bool, list[Job]] = {}  # by whether they are for later
         self._on_screen: Decoded | None = None
         self._stopped = False
-        self._fields: dict[SourceFile, Field | None] = {}
+        self._cutters: dict[SourceFile, Cutter] = {}
         self._thread: threading.Thread | None = None
 
     def load(self, model: Path) -> None:
@@ -63,9 +68,10 @@ class AnalysisWorker(QObject):
             self._thread = threading.Thread(target=self._serve, name="analysis", daemon=True)
             self._thread.start()
 
-    def replace_jobs(self, jobs: Iterable[Job]) -> None:
+    def replace_jobs(self, jobs: Iterable[Job], *, later: bool = False) -> None:
+        """There are two queues. That for later gives way to the other."""
         with self._changed:
-            self._jobs = deque(jobs)
+            self._new_jobs[later] = list(jobs)
             self._changed.notify()
 
     def preview(self, decoded: Decoded) -> None:
@@ -102,35 +108,51 @@ class AnalysisWorker(QObject):
 
         predictor = Predictor.load(model, self._device, self._on_download)
         self.loaded.emit(model, predictor.card, predictor.device_name)
+        self._cutters.clear()
+        queues: dict[bool, Generator[bool, None, None]] = {}
+        try:
+            self._work(predictor, queues)
+        finally:
+            for queue in queues.values():
+                queue.close()
+
+    def _work(self, predictor: "Predictor", queues: dict[bool, Generator[bool, None, None]]) -> None:
+        notice = ""
         while True:
+            if notice != (notice := predictor.notice):
+                self.moved.emit(predictor.device_name, notice)
             with self._changed:
-                self._changed.wait_for(lambda: self._jobs or self._on_screen or self._wanted_model or self._stopped)
-                jobs = self._jobs
+                self._changed.wait_for(
+                    lambda: queues or self._new_jobs or self._on_screen or self._wanted_model or self._stopped
+                )
                 if self._wanted_model or self._stopped:
                     return
-            self._serve_screen(predictor)
-            if jobs and not self._stopped:
-                self._analyse(jobs, predictor)
+                new_jobs, self._new_jobs = self._new_jobs, {}
+                decoded, self._on_screen = self._on_screen, None
+            for later, jobs in new_jobs.items():
+                if later in queues:
+                    queues[later].close()
+                queues[later] = self._steps(jobs, predictor)
+            if decoded:
+                cutter = self._cutters.get(decoded.request.file, Cutter(predictor.card.architecture.size))
+                self.previewed.emit(decoded, predictor.predict([cutter(decoded.frame).cutout])[0])
+            elif queues:
+                turn = max(queues) if self.later_first else min(queues)
+                if not next(queues[turn], False):
+                    del queues[turn]
+
+    def _steps(self, jobs: list[Job], predictor: "Predictor") -> Generator[bool, None, None]:
+        for job in jobs:
+            analysis = Analysis(job.file, predictor, job.earlier)
+            with closing(analysis.second_look(job.candidates) if job.candidates else iter(analysis)) as steps:
+                for results in steps:
+                    self._cutters[job.file] = analysis.cutter
+                    if results:
+                        self.analysed.emit(job, results, analysis.coverage, False)
+                    yield True
+            self.analysed.emit(job, [], analysis.coverage, True)
 
     def _on_download(self, done: int, total: int) -> None:
         if self._stopped:
             raise GlinetError("The download was cancelled.")
         self.downloading.emit(done / total if total else 0.0)
-
-    def _analyse(self, jobs: deque[Job], predictor: "Predictor") -> None:
-        job = jobs.popleft()
-        analysis = Analysis(job.file, predictor, job.earlier)
-        for results in analysis:
-            self._fields[job.file] = analysis.field
-            self.analysed.emit(job, results, analysis.coverage, False)
-            if self._stopped or jobs is not self._jobs:
-                return
-            self._serve_screen(predictor)
-        self.analysed.emit(job, [], analysis.coverage, True)
-
-    def _serve_screen(self, predictor: "Predictor") -> None:
-        with self._changed:
-            decoded, self._on_screen = self._on_screen, None
-        if decoded and not self._stopped:
-            cutout = cut_frame(decoded.frame, self._fields.get(decoded.request.file), predictor)
-            self.previewed.emit(decoded, predictor.predict([cutout])[0])

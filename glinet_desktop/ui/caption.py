@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QSizePolicy, QSlider
 
-from glinet_desktop.study.wording import VIEWS, nothing_suggested, title
+from glinet_desktop.study.wording import VIEWS, network, nothing_suggested, title
 from glinet_desktop.ui.actions import Actions
 from glinet_desktop.ui.screen import Screen
 from glinet_desktop.ui.viewer import OPACITY
@@ -19,6 +19,8 @@ class Caption(QFrame):
         self._screen, self._overlay = screen, actions["overlay"]
         self._hint = ""
         self.suggestion, self.remark = label(style="alarm", elide=True), label(style="soft", elide=True)
+        self.network = label(style="caption")
+        self.network.setToolTip("A small network screens the video. Only the full one flags frames.")
         self.opacity = QSlider(Qt.Orientation.Horizontal)
         self.opacity.setRange(10, 100)
         self.opacity.setValue(OPACITY)
@@ -29,7 +31,8 @@ class Caption(QFrame):
         actions["heat_map"].setIconText("Heat map")
         tools = [button(actions[name]) for name in ("photo", "mark", "box", "arrow", "overlay", "heat_map")]
         controls = *tools, self.opacity, *(button(actions[name]) for name in ("side_by_side", "fit", "full_screen"))
-        words = column(self.suggestion, self.remark, spacing=0)
+        words = row(column(self.suggestion, self.remark, spacing=0), self.network, spacing=8)
+        words.setStretch(0, 1)
         self._layout = row(words, row(STRETCH, *controls, spacing=2), margins=(10, 4), spacing=2)
         self._layout.setStretch(0, 1)
         self.setLayout(self._layout)
@@ -49,22 +52,26 @@ class Caption(QFrame):
 
     def _refresh(self) -> None:
         screen = self._screen
-        suggestion = remark = ""
+        suggestion = remark = origin = ""
         if self._hint:
             remark = self._hint
         elif not self._overlay.isChecked():
             remark = "The overlay is hidden"
         elif screen.prediction and screen.study and screen.study.model:
             judgement = screen.prediction.judgement
+            origin = f"{network(judgement).capitalize()} network"
             if screen.is_flagged:
                 suggestion = f"{title(judgement.lesion)} suggested · model score {judgement.suspicion:.2f}"
             else:
                 remark = nothing_suggested(screen.study.model)
             if view := VIEWS[judgement.view]:
                 suggestion, remark = (text and f"{text} · {view}" for text in (suggestion, remark))
+        elif screen.decoded and screen.source and screen.source.scores.place(screen.decoded.frame.index) is not None:
+            remark = "Between two scored frames"
         elif screen.decoded:
             remark = "Not analysed" if screen.study and screen.study.is_frozen else "Not analysed yet"
         self.suggestion.setText(suggestion)
         self.remark.setText(remark)
+        self.network.setText(origin)
         self.suggestion.setVisible(bool(suggestion))
         self.remark.setVisible(not suggestion)

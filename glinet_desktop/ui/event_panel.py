@@ -61,6 +61,7 @@ class EventPanel(QWidget):
     def _set_sensitivity(self, stop: int) -> None:
         if study := self._review.study:
             self._review.apply(edits.change(study.sensitivity, stop=stop))
+            self._review.screen.analyser.reorder()
             self._review.screen.changed.emit()  # the frame on screen may be flagged now
 
     def _show_current(self) -> None:
@@ -93,7 +94,7 @@ class EventPanel(QWidget):
     def _why_empty(self, study: Study) -> str:
         if self._review.screen.analyser.state in (State.IDLE, State.LOADING, State.DOWNLOADING, State.RUNNING):
             return "Suggestions will appear here as the analysis finds them."
-        analysed = sum(len(source.scores) for source in study.sources)
+        analysed = sum(source.scores.covered for source in study.sources)
         if not study.model or not analysed:
             return "Nothing has been analysed."
         frames = sum(source.coverage.frame_count for source in study.sources)

@@ -1,4 +1,4 @@
-"""What is on screen: a frame of the open study, with what the model says of that very frame."""
+"""What is on screen: a frame of the open study, with what the model says of it."""
 
 from pathlib import Path
 
@@ -38,6 +38,7 @@ class Screen(QObject):
         self.shown_sources: list[StudySource] = []
         """Those that the arrow keys step through."""
         self._asked: Decoded | None = None
+        self._is_final = False  # whether the prediction is the full network's, of this very frame
         self._model: ModelCard | None = None
         self.player.shown.connect(self._on_shown)
         self.player.failed.connect(self._on_failed)
@@ -50,7 +51,7 @@ class Screen(QObject):
 
     @property
     def is_flagged(self) -> bool:
-        return bool(self.study and self.prediction and self.prediction.judgement.suspicion >= self.study.threshold)
+        return bool(self.study and self.prediction and self.prediction.judgement.is_flagged(self.study.threshold))
 
     @property
     def moment(self) -> Moment | None:
@@ -59,7 +60,8 @@ class Screen(QObject):
         return Moment(self.source.id, frame.index, frame.time) if self.source and frame else None
 
     def set_study(self, study: Study | None) -> None:
-        self.study, self.source, self.decoded, self.prediction = study, None, None, None
+        self.study, self.source = study, None
+        self._put_up(None)
         self.analyser.set_study(study)
         if study:
             self.show(study.sources[0], play=not study.is_signed)
@@ -72,7 +74,8 @@ class Screen(QObject):
             self.player.pause()
             self.player.seek(index)
         else:
-            self.source, self.decoded, self.prediction, self.error = source, None, None, ""
+            self.source, self.error = source, ""
+            self._put_up(None)
             self.player.open(source.file, index, play=play)
             self.source_changed.emit()
 
@@ -88,8 +91,12 @@ class Screen(QObject):
             if ahead := [source for source in self.shown_sources[::way] if (source.place - place) * way > 0]:
                 self.show(ahead[: abs(by)][-1])
 
+    def _put_up(self, decoded: Decoded | None) -> None:
+        self.decoded, self.prediction, self._asked, self._is_final = decoded, None, None, False
+
     def _on_shown(self) -> None:
-        before, self.decoded, self.prediction = self.decoded, self.player.current, None
+        before = self.decoded
+        self._put_up(self.player.current)
         if self.study and self.source and self.decoded:
             self.error = ""
             self._note_viewed(self.study, self.source, before, self.decoded)
@@ -99,7 +106,8 @@ class Screen(QObject):
             self.changed.emit()
 
     def _on_failed(self, error: FileError) -> None:
-        self.decoded, self.prediction, self.error = None, None, error.brief
+        self._put_up(None)
+        self.error = error.brief
         if not error.path.exists():
             self.error += "\n\nIf it has been moved, choose Study › Find moved files."
         self._wake_analyser()
@@ -130,24 +138,32 @@ class Screen(QObject):
     def _on_recorded(self) -> None:
         """What another model said of this frame goes at once."""
         if self.study and self.study.model is not self._model:
-            self._model, self.prediction, self._asked = self.study.model, None, None
+            self._model = self.study.model
+            self._put_up(self.decoded)
             self.changed.emit()
         self._look_up()
 
     def _look_up(self) -> None:
-        """Take the stored result. If analysis has not come this far, ask for one, which is shown but not stored."""
-        if not (self.study and self.source and self.decoded) or (self.prediction and self.decoded is not self._asked):
+        """In playback the latest stored result is held. A frame that stands still gets its own, from the full network;
+        if analysis has passed it over or not come this far, that is shown but changes no score."""
+        study, source, decoded = self.study, self.source, self.decoded
+        if not (study and source and decoded) or self._is_final:
             return
-        if result := self.study.result(self.source, self.decoded.frame.index):
-            self.prediction, self._asked = Prediction(result.score.judgement, result.attention), None
+        index, is_moving = decoded.frame.index, self.player.is_playing
+        result = study.held_result(source, index) if is_moving else study.result(source, index)
+        self._is_final = bool(result and result.score.number == index and not result.score.judgement.screened)
+        if (judgement := result and result.score.judgement) != (self.prediction and self.prediction.judgement):
+            self.prediction = Prediction(judgement, result.attention) if judgement and result else None
             self.changed.emit()
-        elif self.study.is_signed:
-            return  # it shows what was signed
-        elif not self.player.is_playing and self.player.has_arrived and self.decoded is not self._asked:
-            self._asked = self.decoded
-            self.analyser.worker.preview(self.decoded)
+        is_signed_unseen = study.is_signed and source.scores.place(index) is None  # it shows what was signed
+        if self.player.has_arrived and not (is_moving or self._is_final or is_signed_unseen or decoded is self._asked):
+            self._asked = decoded
+            self.analyser.worker.preview(decoded)
 
     def _on_previewed(self, decoded: Decoded, prediction: Prediction) -> None:
-        if decoded is self.decoded and not self.prediction and self.study and self.study.model == self.analyser.card:
-            self.prediction = prediction
+        study, source = self.study, self.source
+        if study and source and decoded is self.decoded and not self._is_final and study.model == self.analyser.card:
+            self.prediction, self._is_final = prediction, True
+            if self.is_flagged:
+                study.keep_map(source, decoded.frame.index, prediction.attention)
             self.changed.emit()

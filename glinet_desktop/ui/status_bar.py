@@ -3,6 +3,7 @@
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
 
+from glinet_desktop.study.wording import counted
 from glinet_desktop.ui.actions import Actions
 from glinet_desktop.ui.analyser import State
 from glinet_desktop.ui.backlog import Backlog
@@ -61,7 +62,8 @@ class StatusBar(QStatusBar):
         }[state]
         count, is_working = len(self._backlog.waiting), self._backlog.is_working
         others = f"{count:,} {'study' if count == 1 else 'studies'} {'in the background' if is_working else 'waiting'}"
-        self.activity.setText(" · ".join(filter(None, [own, others if count else ""])))
+        faint = (left := analyser.fainter_candidates) and f"{counted(left, 'fainter candidate')} to check"
+        self.activity.setText(" · ".join(filter(None, [own, faint or "", others if count else ""])))
         self._bar.setValue(percent)
         self._bar.setVisible(state in (State.DOWNLOADING, State.RUNNING))
         self._actions["resume"].setIconText("Try again" if state is State.UNAVAILABLE else "Resume")

@@ -47,8 +47,8 @@ class Scale(NamedTuple):
 
 
 def describe_moment(source: StudySource, frame: int) -> str:
-    views = source.scores.view[source.scores.number == frame]
-    analysis = (VIEWS[View(views[0])] or "Analysed") if len(views) else "Not analysed"
+    place = source.scores.place(frame)
+    analysis = "Not analysed" if place is None else VIEWS[View(source.scores.view[place])] or "Analysed"
     return analysis + (" · viewed" if frame in source.viewed else "")
 
 

@@ -53,8 +53,10 @@ class TrainProgress(QFrame):
         self.state.setText(f"{step.stage}…")
         if step.loss is None or step.accuracy is None:
             return
+        if self.steps and step.done <= self.steps[-1][0]:  # another network, or another phase
+            self.steps = []
         self.steps.append((step.done, step.loss, step.accuracy))
-        self.state.setText(f"Step {step.done:,} of {step.total:,} · {about(step.seconds_left)} left")
+        self.state.setText(f"{step.stage}: step {step.done:,} of {step.total:,} · {about(step.seconds_left)} left")
         if self.isVisible():
             self._draw(step.total)
 
