@@ -17,7 +17,7 @@ from glinet.network.glinet import Glinet
 from glinet.predictor import Predictor
 from glinet.stills import read_still
 from glinet.training.batches import CachedBatches
-from glinet.training.calibration import calibrated, run_all
+from glinet.training.calibration import calibrated
 from glinet.training.classes import new_card
 from glinet.training.dataset import Draws
 from glinet.training.evaluation import score_samples, summarise
@@ -71,10 +71,10 @@ def main(data, work):
         network = Glinet(recipe.architecture, len(card.classes), None).to(choose_device())
         network.backbone = backbone
         batches = CachedBatches(Draws(training, card, recipe), backbone, work)
-        for _ in fit(Lesson(network, batches), work / f"{name}.checkpoint", Team()):
+        for _ in fit(Lesson(network, batches), work / f"{name}.checkpoint", Team(), name):
             pass
         predictor = Predictor(card, network)
-        logits, _ = run_all(predictor, (predictor.cut(read_still(s.image)).square for s in validation))
+        logits = predictor.run([predictor.cut(read_still(s.image)).square for s in validation]).classes
         classes = torch.tensor([card.classes.index(s.label) for s in validation])
         predictor.card = card = calibrated(card, logits, classes, recipe)
         cells = []

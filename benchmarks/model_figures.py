@@ -93,7 +93,8 @@ def clips(predictor, folder):
     for path in sorted(folder.iterdir()):
         analysis = Analysis(examine(path), predictor, every_frame=True)
         scores = [result.score for batch in analysis for result in batch]
-        events = find_events(Scores.of(scores), predictor.card.threshold, analysis.coverage.frame_seconds)
+        columns = Scores.of(scores)
+        events = find_events(columns, columns.flags(predictor.card.threshold), analysis.coverage.frame_seconds)
         main = [event for event in events if not event.minor]
         shares = [np.mean([score.judgement.suspicion >= predictor.card.threshold for score in scores])]
         shares += [

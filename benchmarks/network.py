@@ -1,0 +1,65 @@
+"""The model alone, on arrays; it needs neither PyAV nor Qt: python benchmarks/network.py [LABELS.csv]
+
+On a GPU, the table's pictures show how many flags half precision changes.
+"""
+
+import sys
+import time
+from pathlib import Path
+
+import cv2
+import numpy as np
+import timm
+import torch
+
+from glinet.architecture import Architecture
+from glinet.predictor import Predictor
+from glinet.stills import read_still
+from glinet.training.labels import read_labels
+
+
+def baseline(pictures, device):
+    """What a user would write: resize, and plain Swin-T in eager PyTorch, one by one. In pictures a second."""
+    network, times = timm.create_model(Architecture.backbone).eval().to(device), []
+    with torch.inference_mode():
+        for picture in pictures:
+            tensor = torch.from_numpy(cv2.resize(picture, (224, 224))).to(device)
+            network(tensor.permute(2, 0, 1)[None] / 255).argmax().item()
+            times.append(time.perf_counter())
+    return (len(times) - 5) / (times[-1] - times[4])
+
+
+def rate(predictor, cutouts, batch):
+    predictor.predict(cutouts[:batch])
+    start = time.perf_counter()
+    for first in range(0, len(cutouts), batch):
+        predictor.predict(cutouts[first : first + batch])
+    return len(cutouts) / (time.perf_counter() - start)
+
+
+def changed_flags(predictor, table):
+    cutouts = [predictor.cut(read_still(sample.image)) for sample in read_labels(table, print)]
+    half, single = (
+        np.array([judgement.is_flagged(predictor.card.threshold) for judgement, _ in model.predict(cutouts)])
+        for model in (predictor, Predictor.load(device="cpu"))
+    )
+    return (half != single).mean()
+
+
+def main(table=None):
+    """Returns the device."""
+    predictor = Predictor.load()
+    on_cpu = predictor.device.type == "cpu"
+    pictures = np.random.default_rng(0).integers(0, 256, (48 if on_cpu else 512, 576, 720, 3), np.uint8)
+    cutouts, plain = list(map(predictor.cut, pictures)), baseline(pictures, predictor.device)
+    print(f"On arrays, on {predictor.device_name}: baseline {plain:.1f} pictures a second")
+    networks = [("full", predictor, predictor.batch_size)] + [("screening", predictor.screener, 8)] * on_cpu
+    for name, network, batch in networks:
+        print(f"  {name} network: {rate(network, cutouts, batch) / plain:.1f}×")
+    if table and not on_cpu:
+        print(f"  flags changed by half precision: {changed_flags(predictor, table):.2%}")
+    return predictor.device
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))
