@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that help is quick and training needs no Qt."""
 
+import io
 import os
 import sys
 from collections.abc import Callable
@@ -13,8 +14,10 @@ from typer.core import TyperGroup
 
 from glinet.errors import FileError, GlinetError, printable
 from glinet_desktop import __version__
+from glinet_desktop.checkup import has_screen
 from glinet_desktop.command_options import Device, Json, Model, check_outputs, load_model
 from glinet_desktop.pacs_commands import pacs
+from glinet_desktop.setup_commands import doctor, menu_entry, pack, unpack
 from glinet_desktop.terminal import Terminal, source_line
 from glinet_desktop.training_commands import evaluate, train
 
@@ -64,6 +67,8 @@ def main(
     version: Annotated[bool, Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
     """Review endoscopy with GLI-Net. `glinet [PATH...]` opens the window. For research use only."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # on Windows, a pipe's encoding lacks most scripts
 
 
 @app.command("open")
@@ -74,17 +79,13 @@ def open_window(
     device: Device = None,
 ) -> None:
     """Open the window; the word `open` may be left out."""
-    from glinet_desktop.ui.app import run
-
-    raise typer.Exit(run(paths or [], model, device, join=join))
+    _run_window(paths or [], model, device, join=join)
 
 
 @app.command()
 def demo(model: Model = None, device: Device = None) -> None:
     """Open the window on a synthetic colonoscopy."""
-    from glinet_desktop.ui.app import run
-
-    raise typer.Exit(run([], model, device, demo=True))
+    _run_window([], model, device, demo=True)
 
 
 @app.command()
@@ -95,7 +96,7 @@ def analyze(
     study: Annotated[Path | None, Option(metavar="FILE", dir_okay=False, help="Make or extend this study.")] = None,
     model: Model = None,
     device: Device = None,
-    every_frame: Annotated[bool, Option("--every-frame", help="Score frozen frames one by one too.")] = False,
+    every_frame: Annotated[bool, Option("--every-frame", help="Run the full network on every frame.")] = False,
     join: Join = False,
 ) -> None:
     """Analyse without a window, and print a summary."""
@@ -119,9 +120,10 @@ def analyze(
             terminal.problems(batch.admit(intake.files))
             for file in intake.files:
                 for outcome in batch.analyse(file):
-                    terminal.progress(file.name, outcome.scored, outcome.coverage.frame_count)
+                    terminal.progress(file.name, outcome.covered, outcome.coverage.frame_count)
                 terminal.result(source_line(file, outcome, predictor.card))
                 terminal.problems(filter(None, [outcome.coverage.message]))
+            terminal.notes(filter(None, [predictor.notice]))
             for error in (*intake.failed, *intake.skipped):
                 batch.note_unopened(error)
             if json_file:
@@ -186,8 +188,18 @@ def tables(
         terminal.result(f"Wrote {printable(out)}")
 
 
-app.command()(train)
-app.command()(evaluate)
+for command in (train, evaluate, doctor, pack, unpack, menu_entry):
+    app.command()(command)
+
+
+def _run_window(paths: list[Path], model: Path | None, device: str | None, **options: bool) -> None:
+    if not has_screen():
+        raise GlinetError("There is no screen to open the window on. 'glinet analyze' works without one.")
+    try:
+        from glinet_desktop.ui.app import run
+    except ImportError as error:
+        raise GlinetError(f"The window cannot start ({error}). 'glinet doctor' names the remedy.") from error
+    raise typer.Exit(run(paths, model, device, **options))
 
 
 def _asking(write: Callable[..., list[FileError]], overwrite: bool) -> list[FileError]:

@@ -32,17 +32,17 @@ def study_of(path, *sources):
     return study
 
 
-def score(study, frames, flagged=(), *, faint=(), poor=(), outside=(), count=400, place=0):
+def score(study, frames, flagged=(), *, faint=(), poor=(), outside=(), screened=False, count=400, place=0):
     """`faint` frames are just under the threshold."""
 
     def result(number):
         suspicion = 0.999 if number in flagged else CARD.threshold - 0.01 if number in faint else 0.0
         view = View.POOR if number in poor else View.NOT_ENDOSCOPY if number in outside else View.USABLE
-        judgement = Judgement({"polyp": suspicion}, "polyp", suspicion, view, 1.0, 0xC07060)
+        judgement = Judgement({"polyp": suspicion}, "polyp", suspicion, view, 1.0, 0xC07060, screened)
         return FrameResult(FrameScore(number, number / 25, judgement), Attention(_SPOT, Field(0, 0, 160, 96), (80, 48)))
 
     study.use_model(CARD)
-    coverage = Coverage("ok" if frames.stop == count else "waiting", None, 160, 96, count, (count - 1) / 25)
+    coverage = Coverage("ok" if frames[-1] == count - 1 else "waiting", None, 160, 96, count, (count - 1) / 25)
     study.record(study.sources[place], list(map(result, frames)), coverage)
     study.save_progress()
 

@@ -32,11 +32,10 @@ def test_analyze_a_video_then_report_on_its_study(glinet, tmp_path, polyp_video,
         540,
         25,
     ]
-    assert [(frame["index"], frame["time"]) for frame in source["frames"]] == [
-        (n, pytest.approx(n / 25)) for n in range(25)
-    ]
+    frames = {frame["index"]: frame for frame in source["frames"]}
+    assert [frame["time"] for frame in source["frames"]] == pytest.approx([n / 25 for n in sorted(frames)])
     (event,) = source["events"]
-    best = source["frames"][event["best_frame"]]
+    best = frames[event["best_frame"]]
     assert (best["label"], best["flagged"], best["view"], best["suspicion"]) == (
         "polyp",
         True,
@@ -87,7 +86,7 @@ def test_a_cut_recording_is_incomplete(glinet, tmp_path):
         "incomplete",
         "a.ts: the recording is cut off",
     )
-    assert 8 < len(source["frames"]) <= 16
+    assert 8 <= source["frames"][-1]["index"] < 16
 
 
 def test_a_study_takes_one_patient_only(glinet, tmp_path):
@@ -99,12 +98,14 @@ def test_a_study_takes_one_patient_only(glinet, tmp_path):
         assert [len(source.scores) for source in study.sources] == [1]
 
 
-@pytest.mark.parametrize(("every_frame", "scored"), [(False, 3), (True, 18)])
+@pytest.mark.parametrize(("every_frame", "rate", "scored"), [(False, 5, 3), (True, 25, 18)])
 def test_the_model_sees_each_frame_under_its_own_number_and_a_frozen_one_once(
-    tmp_path, predictor, polyp_pictures, monkeypatch, every_frame, scored
+    tmp_path, predictor, polyp_pictures, monkeypatch, every_frame, rate, scored
 ):
     pictures = [polyp_pictures[number // 6 * 8] for number in range(18)]
-    file = examine(write_video(tmp_path / "a.mkv", pictures, options={"qp": "0"}))
+    file = examine(
+        write_video(tmp_path / "a.mkv", pictures, stamps=range(0, 1800 // rate, 100 // rate), options={"qp": "0"})
+    )
     seen, predict = [], predictor.predict
     monkeypatch.setattr(predictor, "predict", lambda cutouts: seen.extend(cutouts) or predict(cutouts))
     results = [result for batch in Analysis(file, predictor, every_frame=every_frame) for result in batch]

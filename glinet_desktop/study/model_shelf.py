@@ -1,6 +1,7 @@
 """The models that were trained here or imported, one file each in the data folder."""
 
 import shutil
+import tempfile
 import uuid
 from pathlib import Path
 
@@ -23,7 +24,12 @@ class ModelShelf:
         return self._folder / f"{uuid.uuid4().hex[:16]}.safetensors"
 
     def take_copy(self, path: Path) -> Path:
-        """One that is here already is not taken twice."""
+        """Of a model file or a pack. One that is here already is not taken twice."""
+        from glinet.pack import is_pack, unpack  # the hub's client is slow to import
+
+        if is_pack(path):
+            with tempfile.TemporaryDirectory() as folder:
+                return self.take_copy(unpack(path, Path(folder)))
         card = read_card(path)
         if not (own := next((known for known, other in self.cards().items() if other == card), None)):
             _copy(path, own := self.new_path())

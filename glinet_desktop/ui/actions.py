@@ -151,6 +151,7 @@ MENUS: dict[str, list[Command | None]] = {
     "&Help": [
         Command("keys", "Keys", "?"),
         Command("demo", "Open the synthetic demo", icon="play"),
+        Command("menu_entry", "Add to the system's menu"),
         Command("about", "About"),
     ],
 }

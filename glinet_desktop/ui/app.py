@@ -2,27 +2,25 @@
 
 import os
 import signal
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
-from glinet.errors import GlinetError
 from glinet_desktop import APP_NAME
 from glinet_desktop.ui.error_log import report_errors
 from glinet_desktop.ui.main_window import MainWindow
+from glinet_desktop.ui.menu_entry import ENTRY_NAME
 from glinet_desktop.ui.theme import apply_theme
 
 
 def run(
     paths: Sequence[Path], model: Path | None, device: str | None, *, demo: bool = False, join: bool = False
 ) -> int:
-    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
-        raise GlinetError("There is no screen to open the window on. 'glinet analyze' works without one.")
     app = QApplication([APP_NAME])
     app.setApplicationName(APP_NAME)
+    app.setDesktopFileName(ENTRY_NAME)
     apply_theme(app)
     window = MainWindow(model, device)
     report_errors(window)

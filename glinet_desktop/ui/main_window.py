@@ -20,6 +20,7 @@ from glinet_desktop.ui.exporter import Exporter
 from glinet_desktop.ui.header import Header
 from glinet_desktop.ui.keys_dialog import KeysDialog
 from glinet_desktop.ui.librarian import Librarian
+from glinet_desktop.ui.menu_entry import add_entry
 from glinet_desktop.ui.opener import Opener
 from glinet_desktop.ui.pacs_desk import PacsDesk
 from glinet_desktop.ui.pages import Pages
@@ -94,6 +95,9 @@ class MainWindow(QMainWindow):
         actions["about"].triggered.connect(lambda: show_about(self, self.review.screen.analyser.card))
         actions["unit"].triggered.connect(lambda: UnitDialog(self, self._network).accepted.connect(self.report.forget))
         actions["vocabulary"].triggered.connect(self._edit_vocabulary)
+        actions["menu_entry"].triggered.connect(
+            lambda: self._filing.run("Adding", add_entry, lambda _: self.banner.say(f"{APP_NAME} is now in the menu."))
+        )
         actions["full_screen"].toggled.connect(self._set_full_screen)
         actions["search"].triggered.connect(actions["studies_page"].trigger)
         actions["search"].triggered.connect(lambda: self.worklist.search.setFocus(Qt.FocusReason.ShortcutFocusReason))

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFrame, QPushButton
 from glinet.errors import FileError
 from glinet.modelfile import SHIPPED_MODEL, ModelCard
 from glinet_desktop.study.model_shelf import ModelShelf
-from glinet_desktop.ui.analyser import Analyser
+from glinet_desktop.ui.analyser import Analyser, State
 from glinet_desktop.ui.dialogs import ask, ask_file_to_save, ask_path
 from glinet_desktop.ui.errands import Errands
 from glinet_desktop.ui.row_list import RowList
@@ -36,7 +36,7 @@ class ModelPanel(QFrame):
         parts = label("Models", "heading"), self.models, label(_NOTE, "caption", wrap=True), self.use
         self.setLayout(column(*parts, row(take, self._give, self._delete), margins=(10, 10), spacing=8))
         self.use.clicked.connect(self._use)
-        take.clicked.connect(lambda: ask_path(self, "Import a model file", self._take, folder=False))
+        take.clicked.connect(lambda: ask_path(self, "Import a model file or a pack", self._take, folder=False))
         self._give.clicked.connect(self._ask_export)
         self._delete.clicked.connect(self._ask_delete)
 
@@ -69,7 +69,12 @@ class ModelPanel(QFrame):
         self.select(self.path)
 
     def _take(self, path: Path) -> None:
-        self._errands.run("Importing", partial(self._shelf.take_copy, path), self.refresh)
+        def show(taken: Path) -> None:
+            self.refresh(taken)
+            if self._analyser.state is State.UNAVAILABLE:  # its backbone may have come along
+                self._analyser.start()
+
+        self._errands.run("Importing", partial(self._shelf.take_copy, path), show)
 
     def _ask_export(self) -> None:
         def give(to: Path) -> None:

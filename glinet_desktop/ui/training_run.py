@@ -87,7 +87,7 @@ class TrainingRun(QObject):
     def _launch(self, job: TrainingJob, mode: Mode) -> None:
         self.stop()
         self.job, self.mode, self.problems, self.failure = job, mode, [], ""
-        self._process.start(sys.executable, ["-m", training_process.__name__, mode])
+        self._process.start(sys.executable, ["-P", "-m", training_process.__name__, mode])
         self._process.write(to_json(job).encode())
         self._process.closeWriteChannel()
         self.changed.emit()

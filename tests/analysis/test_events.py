@@ -21,8 +21,13 @@ def scores(text, rate=25):
     return [FrameScore(number, number / rate, Judgement({}, *FRAMES[kind], 1.0, 0)) for number, kind in enumerate(text)]
 
 
+def grouped(frames, rate=25):
+    columns = Scores.of(frames)
+    return find_events(columns, columns.flags(0.5), 1 / rate)
+
+
 def events(text, rate=25):
-    return [(e.label, e.first, e.last, e.minor) for e in find_events(Scores.of(scores(text, rate)), 0.5, 1 / rate)]
+    return [(e.label, e.first, e.last, e.minor) for e in grouped(scores(text, rate), rate)]
 
 
 def test_a_gap_of_two_seconds_starts_a_new_event():
@@ -43,7 +48,7 @@ def test_brief_and_poor_view_events_rank_lower_but_stay():
 
 
 def test_the_best_frame_is_the_most_suspicious_with_a_usable_view():
-    (event,) = find_events(Scores.of(scores("ppbbpPpp")), 0.5, 0.04)
+    (event,) = grouped(scores("ppbbpPpp"))
     assert (event.best, event.suspicion) == (5, 0.95)
 
 
@@ -52,7 +57,7 @@ def test_of_the_most_suspicious_frames_the_sharpest_is_best():
     frames = [
         FrameScore(n, n / 25, Judgement({}, "polyp", s, View.USABLE, sharp, 0)) for n, (s, sharp) in enumerate(looks)
     ]
-    assert [event.best for event in find_events(Scores.of(frames), 0.5, 0.04)] == [1]
+    assert [event.best for event in grouped(frames)] == [1]
 
 
 def test_a_still_or_a_frame_of_a_slow_series_is_never_minor():
@@ -62,7 +67,7 @@ def test_a_still_or_a_frame_of_a_slow_series_is_never_minor():
 @given(st.lists(st.tuples(st.sampled_from(list(FRAMES)), st.integers(1, 60)), max_size=12))
 def test_every_flagged_frame_is_in_exactly_one_event_of_its_class(stretches):
     frames = scores("".join(kind * length for kind, length in stretches))
-    found = find_events(Scores.of(frames), 0.5, 0.04)
+    found = grouped(frames)
     flagged = [frame for frame in frames if frame.judgement.suspicion >= 0.5]
     for frame in flagged:
         assert sum(e.first <= frame.number <= e.last and e.label == frame.judgement.lesion for e in found) == 1

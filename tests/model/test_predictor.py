@@ -14,6 +14,7 @@ from sklearn.datasets import load_sample_images
 
 from glinet.devices import choose_device
 from glinet.errors import FileError, GlinetError
+from glinet.loading import load_network, load_screener
 from glinet.modelfile import SHIPPED_MODEL, read_card, write_model
 from glinet.prediction import View
 from glinet.predictor import Predictor
@@ -95,7 +96,39 @@ def test_the_gpu_agrees_with_the_cpu(predictor, polyp_pictures):
     assert on_gpu.scores == pytest.approx(on_cpu.scores, abs=0.03)
 
 
-def test_pictures_of_other_things_are_not_endoscopy_and_are_still_scored(predictor):
+def test_a_broken_gpu_is_left_for_the_cpu_with_a_notice(predictor, polyp_pictures, monkeypatch):
+    monkeypatch.setattr("glinet.predictor.choose_device", lambda _: torch.device("meta"))  # it computes nothing
+    fallen_back = Predictor.load()
+    assert (fallen_back.device_name, "so the model runs on the CPU" in fallen_back.notice) == ("CPU", True)
+    assert judge(fallen_back, polyp_pictures[8]) == judge(predictor, polyp_pictures[8])
+
+
+def test_running_out_of_memory_shrinks_the_batch(predictor, polyp_pictures):
+    def overflow(_, inputs):
+        if len(inputs[0]) > 1:
+            raise torch.OutOfMemoryError
+
+    short, cutouts = (
+        Predictor(predictor.screener.card, predictor.screener.network),
+        list(map(predictor.cut, polyp_pictures[:5])),
+    )
+    with short.network.backbone.register_forward_pre_hook(overflow):
+        suspicions = [judgement.suspicion for judgement, _ in short.predict(cutouts)]
+    assert short.batch_size == 1
+    assert suspicions == pytest.approx([j.suspicion for j, _ in predictor.screener.predict(cutouts)], abs=0.02)
+
+
+@pytest.mark.parametrize("load", [load_network, load_screener])
+def test_folding_changes_no_score(predictor, polyp_pictures, load):
+    network, square = load(SHIPPED_MODEL, predictor.card).eval(), predictor.cut(polyp_pictures[8]).square
+    with torch.no_grad():
+        before = network(torch.from_numpy(square)[None])
+        torch.testing.assert_close(network.for_inference()(torch.from_numpy(square)[None]), before, atol=0.01, rtol=0)
+
+
+@pytest.mark.parametrize("screens", [False, True])
+def test_pictures_of_other_things_are_not_endoscopy_and_are_still_scored(predictor, screens):
+    predictor = predictor.screener if screens else predictor
     page = np.full((700, 500, 3), 250, np.uint8)
     for line in range(20):
         cv2.putText(

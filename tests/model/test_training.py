@@ -19,7 +19,7 @@ from glinet.modelfile import SHIPPED_MODEL, read_card
 from glinet.network.adapters import is_adapter
 from glinet.predictor import Predictor
 from glinet.training import augmentation
-from glinet.training.calibration import calibrated_like, choose_threshold, fit_temperature
+from glinet.training.calibration import calibrated_like, choose_candidate_threshold, choose_threshold, fit_temperature
 from glinet.training.classes import new_card
 from glinet.training.dataset import Draws
 from glinet.training.evaluation import mean_with_interval
@@ -79,6 +79,12 @@ def test_fine_tuning_on_one_new_lesion_keeps_the_old_one_and_the_normal_class(gl
     assert by_class["spot"]["accuracy"] > 0.85
     assert by_class["plain"]["flagged"] < 0.15
 
+    screener = Predictor.load(model).screener
+    assert screener.card.classes == ("plain", "pale-patch", "spot")
+    for colour in ((245, 240, 200), (150, 30, 40)):
+        unseen = [screener.cut(with_disc(seed, 96, colour).picture) for seed in range(100, 120)]
+        assert all(judgement.suspicion >= screener.card.threshold for judgement, _ in screener.predict(unseen))
+
 
 def test_a_class_that_the_new_model_lost_is_named(glinet, small_model, tmp_path):
     table = spots(tmp_path / "mislabelled")
@@ -125,6 +131,21 @@ def test_half_size_epochs_come_first_and_hand_on_their_weights(table):
     assert primed[30] < 0.8 * losses(replace(recipe, half_size_epochs=0))[0]
 
 
+def test_a_screening_network_is_distilled_from_imagenet_if_the_recipe_says_how(table):
+    small = Architecture("mobilenetv3_large_100.ra_in1k", 64, 12)
+    screener = Recipe(small, depth="everything", least_steps=50, batch_size=8, taught_every=2, taught_batches=5)
+    list(steps_of(table, replace(QUICK, normal=("plain",), screener=screener), table.with_name("m")))
+    screener = Predictor.load(table.with_name("m")).screener
+    pictures = [with_disc(seed, 96).picture if seed % 2 else mucosa(96, 96, seed) for seed in range(100, 120)]
+    suspicions = [judgement.suspicion for judgement, _ in screener.predict(list(map(screener.cut, pictures)))]
+    assert (screener.card.architecture.width, np.mean(suspicions[1::2]) > np.mean(suspicions[::2])) == (12, True)
+
+
+def test_the_candidate_threshold_lets_through_what_the_model_flags():
+    assert choose_candidate_threshold([0.001, *np.linspace(0.305, 1, 200)], 0.5) == 0.3
+    assert (choose_candidate_threshold([0.9], 0.2), choose_candidate_threshold([], 0.2)) == (0.2, 0.2)
+
+
 def test_two_processes_train_together_and_write_one_model(table, small_model, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
@@ -144,7 +165,7 @@ def test_a_rare_class_is_drawn_more_often_than_its_share(table):
     samples = [samples[0], *[samples[1]] * 99]
     recipe = replace(QUICK, normal=("plain",), removed_share=0, transplanted_share=0)
     draws = Draws([(sample, Field(0, 0, 96, 96)) for sample in samples], new_card(samples, recipe, ""), recipe)
-    assert 0.04 < np.mean([draws[number][1].classes == 0 for number in range(300)]) < 0.15
+    assert 0.04 < np.mean([draws[number][1].classes[0] for number in range(300)]) < 0.15
 
 
 def test_data_without_normal_pictures_or_masks_or_a_base_is_refused(glinet, table, tmp_path):

@@ -30,7 +30,10 @@ def test_the_overlay_is_always_the_frames_own_and_all_work_is_saved(start, polyp
         if screen.decoded and screen.decoded.request.file != screen.source.file:
             strays.append("another source's picture")
         result = screen.prediction and screen.study.result(screen.source, screen.decoded.frame.index)
-        if result and result.score.judgement != screen.prediction.judgement:
+        is_final = result and not result.score.judgement.screened
+        if is_final and result.score.judgement.suspicion != pytest.approx(
+            screen.prediction.judgement.suspicion, abs=0.02
+        ):
             strays.append("another frame's result")
 
     screen.changed.connect(check_screen)

@@ -87,7 +87,8 @@ def test_analysis_can_be_cancelled_and_goes_on_where_it_stopped(start, long_vide
     path, count = doctor.review.study.path, len(doctor.screen.source.scores)
     doctor.window.close()
     with Study(path) as study:
-        assert study.sources[0].scores.number.tolist() == list(range(count))
+        scores = study.sources[0].scores
+        assert (len(scores), scores.covered) == (count, scores.end)
         assert study.unanalysed() == study.sources
 
 
