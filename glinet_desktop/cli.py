@@ -15,7 +15,7 @@ from typer.core import TyperGroup
 from glinet.errors import FileError, GlinetError, printable
 from glinet_desktop import __version__
 from glinet_desktop.checkup import has_screen
-from glinet_desktop.command_options import Device, Json, Model, check_outputs, load_model
+from glinet_desktop.command_options import Device, Json, Model, check_outputs
 from glinet_desktop.pacs_commands import pacs
 from glinet_desktop.setup_commands import doctor, menu_entry, pack, unpack
 from glinet_desktop.terminal import Terminal, source_line
@@ -100,6 +100,7 @@ def analyze(
     join: Join = False,
 ) -> None:
     """Analyse without a window, and print a summary."""
+    from glinet_desktop.analysis.start import load_model
     from glinet_desktop.export.batch import Batch
     from glinet_desktop.study.intake import take_in
 
@@ -115,7 +116,7 @@ def analyze(
         terminal.notes(f"Skipped {error}" for error in intake.skipped)
         if not intake.files and not json_file:
             return
-        predictor = load_model(model, device, terminal)
+        predictor = load_model(model, device, terminal.downloading)
         with Batch(predictor, maps, study, every_frame=every_frame) as batch:
             terminal.problems(batch.admit(intake.files))
             for file in intake.files:

@@ -3,17 +3,13 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Option
 
 from glinet.errors import printable
 from glinet.files import check_writable
-from glinet_desktop.terminal import Terminal
-
-if TYPE_CHECKING:
-    from glinet.predictor import Predictor
 
 
 def _check_device(name: str | None) -> str | None:
@@ -25,12 +21,6 @@ def _check_device(name: str | None) -> str | None:
 Model = Annotated[Path | None, Option(metavar="FILE", help="A model file, in place of the packaged one.")]
 Device = Annotated[str | None, Option(callback=_check_device, help="cpu, cuda, cuda:N or mps; by default the best.")]
 Json = Annotated[Path | None, Option("--json", metavar="FILE", dir_okay=False, help="Write the full results here.")]
-
-
-def load_model(model: Path | None, device: str | None, terminal: Terminal) -> "Predictor":
-    from glinet.predictor import Predictor  # only now, so that a wrong call is answered at once
-
-    return Predictor.load(model, device, terminal.downloading)
 
 
 def check_outputs(inputs: Iterable[Path], outputs: Iterable[Path | None]) -> None:

@@ -16,7 +16,7 @@ from glinet.architecture import Depth
 from glinet.errors import FileError, GlinetError, printable
 from glinet.files import replacing
 from glinet.training.messages import Comparison, Message, Plan, Progress
-from glinet_desktop.command_options import Device, Json, Model, check_outputs, load_model
+from glinet_desktop.command_options import Device, Json, Model, check_outputs
 from glinet_desktop.terminal import Terminal, figures_table
 
 T = TypeVar("T")
@@ -78,6 +78,7 @@ def evaluate(
     """Measure a model on labelled pictures."""
     from glinet.training.labels import SPLITS
     from glinet.training.survey import survey
+    from glinet_desktop.analysis.start import load_model
     from glinet_desktop.training_job import read_samples
 
     if split not in (*SPLITS, "all"):
@@ -96,7 +97,7 @@ def evaluate(
         from glinet.training.classes import in_words_of
         from glinet.training.evaluation import score_samples, summarise, summarise_by
 
-        predictor, outcomes = load_model(model, device, terminal), []
+        predictor, outcomes = load_model(model, device, terminal.downloading), []
         card = predictor.card
         for outcome in score_samples(predictor, in_words_of(card, samples), terminal.problem):
             outcomes.append(outcome)

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from glinet.errors import GlinetError
-from glinet.modelfile import read_card
 from glinet_desktop.analysis.pipeline import Analysis
 from glinet_desktop.analysis.sampling import Cutter
 from glinet_desktop.analysis.scores import Scores
+from glinet_desktop.analysis.start import load_model
 from glinet_desktop.media.discovery import SourceFile
 from glinet_desktop.study.records import StudySource
 from glinet_desktop.ui.decoder import Decoded
@@ -103,10 +103,7 @@ class AnalysisWorker(QObject):
                 self.broke.emit(model, f"The model stopped working ({type(error).__name__}: {str(error)[:200]}).")
 
     def _run(self, model: Path) -> None:
-        read_card(model)  # a bad file is reported before the long import
-        from glinet.predictor import Predictor
-
-        predictor = Predictor.load(model, self._device, self._on_download)
+        predictor = load_model(model, self._device, self._on_download)
         self.loaded.emit(model, predictor.card, predictor.device_name)
         self._cutters.clear()
         queues: dict[bool, Generator[bool, None, None]] = {}
