@@ -42,9 +42,19 @@ def figures(data, work):
     normal = [sample for sample in read_labels(data / "kvasir-samples", print) if sample.label == "no-lesion"]
     print(f"normal pictures flagged: {sum(map(bool, flags(new, normal)))} of {len(normal)}")
     clinic = read_labels(data / "cvc-clinicdb", print)
-    after = flags(new, [sample for sample, flag in zip(clinic, flags(old, clinic), strict=True) if flag == "polyp"])
+    polyps = [sample for sample, flag in zip(clinic, flags(old, clinic), strict=True) if flag == "polyp"]
+    after = flags(new, polyps)
     kept, named = sum(map(bool, after)) / len(after), after.count("polyp") / len(after)
     print(f"of {len(after)} polyp flags on ClinicDB, {kept:.1%} stay flagged, {named:.1%} as polyp")
+    edd = [sample for sample in read_labels(data / "edd2020", print) if sample.split == "test"]
+    still = [sample for sample, flag in zip(polyps, after, strict=True) if flag]
+    for name, samples in (
+        ("ClinicDB", still),
+        ("EDD2020", [s for s, f in zip(edd, flags(new, edd), strict=True) if f]),
+    ):
+        print(
+            f"of its flags on {name}, {sum(map(bool, flags(new.screener, samples)))} of {len(samples)} pass screening"
+        )
 
 
 def window(data, work):

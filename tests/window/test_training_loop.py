@@ -150,7 +150,7 @@ def test_a_damaged_model_is_refused_by_name(without_model, small_model, tmp_path
 def test_the_review_window_takes_a_model_of_23_classes(start, small_model, tmp_path):
     card, tensors = read_card(small_model), load_file(small_model)
     rows = [0, *[1] * 22]
-    tensors |= {name: value[rows] for name, value in tensors.items() if name.startswith(("memory", "head.classifier"))}
+    tensors |= {name: value[rows] for name, value in tensors.items() if "memory." in name or "head.classifier" in name}
     names = ("plain", *(f"ulcerative-colitis-grade-{number}" for number in range(22)))
     write_model(tmp_path / "many", replace(card, classes=names, outlined=(), threshold=0.99), tensors)
     table = spots(tmp_path / "data")
