@@ -98,8 +98,7 @@ class _Writer:
             procedure=procedure.name if procedure else "",
             unit=Unit(paper=unit.paper) if anonymous else unit,
             logo=None if anonymous else read_logo(),
-            patient=" · ".join(filter(None, [identity.name, identity.patient_id, identity.birth_date]))
-            or "Patient not recorded",
+            patient=identity.who,
             details=[("Patient", identity.name)] if anonymous else self._details(identity),
             examination=self._examination(fields, values, findings),
             findings=findings,

@@ -31,6 +31,15 @@ class Identity:
         """What must agree for two files to be one patient's. Two hospitals may issue the same ID."""
         return self.patient_id.casefold(), " ".join(re.findall(r"\w+", self.name.casefold())), self.birth_date
 
+    @property
+    def facts(self) -> list[str]:
+        """Those that tell two patients of one name apart, as far as they are recorded."""
+        return [f"{word} {value}" for word, value in (("ID", self.patient_id), ("born", self.birth_date)) if value]
+
+    @property
+    def who(self) -> str:
+        return " · ".join(filter(None, [self.name, *self.facts])) or "Patient not recorded"
+
     def contradicts(self, other: "Identity") -> bool:
         """Whether both record an ID, a name or a birth date, and these differ."""
         ours, theirs = (identity.patient[not (self.is_known and other.is_known) :] for identity in (self, other))

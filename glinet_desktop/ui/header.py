@@ -32,12 +32,7 @@ class Header(QFrame):
     def _refresh(self) -> None:
         if study := self._review.study:
             identity = study.details.identity
-            facts = [
-                identity.patient_id and f"ID {identity.patient_id}",
-                identity.birth_date and f"born {identity.birth_date}",
-                identity.procedure,
-                identity.date,
-            ]
+            facts = [*identity.facts, identity.procedure, identity.date]
             self.name.setText(study.name)
             self.facts.setText(" · ".join(filter(None, facts)) or "Patient and procedure not recorded")
             seal = study.seals[-1] if study.seals else None

@@ -78,9 +78,8 @@ class PacsDesk(QObject):
             return send_report(study.path, options, even_a_draft=is_draft)
 
         if self._is_set_up():
-            who = " · ".join(filter(None, [identity.name, identity.patient_id, identity.birth_date]))
             what = "This report is NOT SIGNED. Send it as a draft" if is_draft else "Send the signed report"
-            question = f"{what} to {read_unit().pacs.title}, to be filed under this patient?\n\n{who or 'Not recorded'}"
+            question = f"{what} to {read_unit().pacs.title}, to be filed under this patient?\n\n{identity.who}"
             verb = "Send the draft" if is_draft else "Send"
             ask(self._window, question, verb, lambda: self._errands.run("Sending", work, lambda t: self._say(t, "at")))
 

@@ -114,11 +114,6 @@ class SignDialog(Dialog):
         self.reviewer = QLineEdit(settings.text("reviewer") or study.details.endoscopist, maxLength=200)
         self.patient = QCheckBox("These pictures are of this patient")
         self.points = label(_bullets(points) or "Nothing is left open.", wrap=True)
-        facts = (
-            identity.patient_id and f"ID {identity.patient_id}",
-            identity.birth_date and f"born {identity.birth_date}",
-        )
-        who = " · ".join(filter(None, [identity.name, *facts])) or "Patient not recorded"
         form = QFormLayout()
         form.addRow("Signed by", self.reviewer)
         effect = (
@@ -128,7 +123,13 @@ class SignDialog(Dialog):
         for signal in (self.reviewer.textChanged, self.patient.toggled):
             signal.connect(self._enable)
         self._enable()
-        parts = label(who, "title", wrap=True), self.patient, *faults, self.points, label(effect, "soft", wrap=True)
+        parts = (
+            label(identity.who, "title", wrap=True),
+            self.patient,
+            *faults,
+            self.points,
+            label(effect, "soft", wrap=True),
+        )
         self.show_with(*parts, form, width=540)
 
     def _enable(self) -> None:

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
+from glinet_desktop.ui.row_list import Index
 from glinet_desktop.ui.theme import colour
 
 T = TypeVar("T")
-Index = QModelIndex | QPersistentModelIndex
 
 
 class Column(NamedTuple):

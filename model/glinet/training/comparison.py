@@ -41,7 +41,7 @@ def compare(
 
 def _showing(outcomes: Sequence[Outcome], answers: list[str], card: ModelCard, normal: Sequence[str]) -> Showing:
     labels = [outcome.sample.label for outcome in outcomes]
-    flags = [(o.sample.label in normal, o.judgement.suspicion >= card.threshold) for o in outcomes]
+    flags = [(o.sample.label in normal, o.judgement.is_flagged(card.threshold)) for o in outcomes]
     measured: dict[str, Sequence[float]] = {
         "accuracy": [label == answer for label, answer in zip(labels, answers, strict=True)],
         "dice": [outcome.dice for outcome in outcomes if outcome.dice is not None],
