@@ -78,7 +78,7 @@ def test_every_page_has_the_patient_the_draft_mark_and_the_footer(study):
         flag(study, frame, note="A long note. " * 400 if frame == 4 else "")
     texts = pages(study)
     assert len(texts) > 2
-    assert all("Doe, Jane · A77" in text and "DRAFT" in text and "Research use only" in text for text in texts)
+    assert all("Doe, Jane · ID A77" in text and "DRAFT" in text and "Research use only" in text for text in texts)
     assert " ".join(texts).count("note.") == 400
 
 
