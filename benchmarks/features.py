@@ -116,6 +116,8 @@ def window(folder, times, out):
     yield timed("Undo", commands["undo"].trigger)
     main.workspace.event_panel.sensitivity.setValue(0)
     yield timed("Preview the report", commands["report_page"].trigger, lambda: main.report.pages)
+    typed, shown = edits.fill_in(review.study.details, "Impression", "typed"), main.report.desk.accessibleDescription
+    yield timed("Type, until it is in the preview", lambda: review.apply(typed), lambda: "typed" in shown())
     yield errand("Export the PDF", lambda: export(path, Targets(pdf=out / "window.pdf"), Options()))
     yield errand("Save a copy", lambda: copy_study(path, out / "copy.glinet"))
     commands["review_page"].trigger()

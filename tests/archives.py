@@ -38,6 +38,7 @@ class Archive:
         if event.dataset.Modality in (self.refuses, self.breaks_off_at):
             return 0xA700
         self.stored[event.dataset.SOPInstanceUID] = event.dataset
+        event.dataset.file_meta = event.file_meta
         return 0
 
     def _find(self, event):

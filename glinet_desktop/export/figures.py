@@ -20,7 +20,10 @@ from glinet_desktop.study.study import Study
 
 Lines = list[tuple[str, np.ndarray]]
 """Each with its colour, as (x, y) on the picture."""
+Memory = dict[Moment, tuple[Picture, int]]
+"""Shrunk frames, each with its true width."""
 
+_PREVIEW_SIDE = 600  # pixels: sharp at 200%
 _NEAR_OUTSIDE = 0.5  # seconds: a frame this near to one from outside the body may show the room too
 
 
@@ -47,8 +50,11 @@ class Figure:
 
 
 class Figures:
-    def __init__(self, study: Study, options: Options) -> None:
+    """A preview, which is laid out again and again, passes the same `memory` each time. Its figures are smaller."""
+
+    def __init__(self, study: Study, options: Options, memory: Memory | None = None) -> None:
         self._study, self._options, self.reader = study, options, Reader()
+        self._memory = memory
         self._anonymisers: dict[StudySource | None, Anonymiser] = {}
         self.problems: list[FileError] = []
 
@@ -59,10 +65,17 @@ class Figures:
         if is_unseen or not self.may_show(source, at):
             return None
         try:
-            return self.of(read_frame(self._study.path, source, at.frame, self.reader), at, item)
+            if self._memory is None:
+                return self.of(read_frame(self._study.path, source, at.frame, self.reader), at, item)
+            if at not in self._memory:
+                picture = read_frame(self._study.path, source, at.frame, self.reader)
+                self._memory[at] = Figure(at, picture).shrunk(_PREVIEW_SIDE).picture, picture.shape[1]
         except FileError as error:
             self.problems.append(error)
             return None
+        small, width = self._memory[at]
+        figure = self.of(small, at, item)
+        return replace(figure, lines=[(colour, small.shape[1] / width * line) for colour, line in figure.lines])
 
     def may_show(self, source: StudySource, at: Moment) -> bool:
         """Anonymously, only what the model has seen and judged to be inside the body."""

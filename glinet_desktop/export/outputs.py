@@ -13,7 +13,7 @@ from glinet.errors import FileError
 from glinet.files import replacing
 from glinet_desktop.export.clips import write_clip
 from glinet_desktop.export.dicom import dicom_objects
-from glinet_desktop.export.figures import Figures
+from glinet_desktop.export.figures import Figures, Memory
 from glinet_desktop.export.options import Options
 from glinet_desktop.export.pdf import render_pdf
 from glinet_desktop.export.report import Report, build_report
@@ -40,8 +40,10 @@ class AlreadyThereError(FileError):
 
 
 @contextmanager
-def reporting(path: Path, options: Options, *, pictured: bool = True) -> Iterator[tuple[Study, Report, Figures]]:
-    with Study(path) as study, closing(Figures(study, options)) as figures:
+def reporting(
+    path: Path, options: Options, *, pictured: bool = True, memory: Memory | None = None
+) -> Iterator[tuple[Study, Report, Figures]]:
+    with Study(path) as study, closing(Figures(study, options, memory)) as figures:
         yield study, build_report(study, options, figures if pictured else None), figures
 
 

@@ -4,8 +4,11 @@ import csv
 import io
 import json
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
+
+import msgspec
 
 from glinet.errors import FileError
 from glinet_desktop.export.options import Options
@@ -13,10 +16,11 @@ from glinet_desktop.export.report import Report, build_report
 from glinet_desktop.study.study import Study
 from glinet_desktop.study.wording import network
 
-Row = dict[str, Any]
-_FINDING = "study", "patient", "patient_id", "date", "procedure", "state", "finding", "term", "note"
-_FINDING_PLACE = "source", "frame", "time", "suggested", "model_score"
-_SCORE = "study", "source", "frame", "time", "view", "suspicion", "flagged", "model", "network"
+Row = tuple[Any, ...]
+"""A cell for each column. The last is a table of further cells, by name."""
+_FINDING: tuple[str, ...] = "study", "patient", "patient_id", "date", "procedure", "state", "finding", "term", "note"
+_FINDING += "source", "frame", "time", "suggested", "model_score", "fields"
+_SCORE = "study", "source", "frame", "time", "view", "suspicion", "flagged", "model", "network", "scores"
 _FORMULA = "=", "+", "-", "@", "＝", "＋", "－", "＠"
 
 
@@ -33,9 +37,14 @@ def table_files(paths: Sequence[Path], options: Options, problems: list[FileErro
                 findings += found
         except FileError as error:
             problems.append(error)
-    for name, rows, columns in (("findings", findings, _FINDING + _FINDING_PLACE), ("scores", scores, _SCORE)):
-        yield f"{name}.csv", _csv(rows, columns)
-        yield f"{name}.json", json.dumps(rows).encode()
+    yield "findings.csv", _csv(findings, _FINDING)
+    yield "findings.json", json.dumps(_named(findings, _FINDING)).encode()  # it takes any text that was typed
+    yield "scores.csv", _csv(scores, _SCORE, "score ")
+    yield "scores.json", msgspec.json.encode(_named(scores, _SCORE))  # ten times as fast
+
+
+def _named(rows: Sequence[Row], columns: Sequence[str]) -> list[dict[str, Any]]:
+    return [dict(zip(columns, row, strict=True)) for row in rows]
 
 
 def _findings(number: int, study: Study, report: Report) -> Iterator[Row]:
@@ -46,8 +55,7 @@ def _findings(number: int, study: Study, report: Report) -> Iterator[Row]:
         source, event = entry.item.source, entry.item.event
         name = source.place + 1 if report.is_anonymous else source.file.name
         place = name, *entry.item.at[1:], event and event.label, event and event.suspicion
-        cells = *about, count, entry.term, entry.note, *place
-        yield dict(zip(_FINDING + _FINDING_PLACE, cells, strict=True)) | {"fields": dict(entry.values)}
+        yield *about, count, entry.term, entry.note, *place, dict(entry.values)
 
 
 def _scores(number: int, study: Study, anonymous: bool) -> Iterator[Row]:
@@ -57,22 +65,32 @@ def _scores(number: int, study: Study, anonymous: bool) -> Iterator[Row]:
     for source in study.sources:
         name = source.place + 1 if anonymous else source.file.name
         for frame, time, judgement in study.store.frame_scores(study.model.sha256, source.id):
-            cells = number, name, frame, time, judgement.view.value, judgement.suspicion
-            row = zip(_SCORE, (*cells, judgement.is_flagged(threshold), model, network(judgement)), strict=True)
-            yield dict(row) | {"scores": judgement.scores}
+            view, flagged = judgement.view.value, judgement.is_flagged(threshold)
+            yield (
+                number,
+                name,
+                frame,
+                time,
+                view,
+                judgement.suspicion,
+                flagged,
+                model,
+                network(judgement),
+                judgement.scores,
+            )
 
 
-def _csv(rows: Sequence[Row], columns: Sequence[str]) -> bytes:
-    """A nested table gives a column for each of its names. The byte-order mark tells Excel that it is UTF-8."""
-    nested = {(key, name): None for row in rows for key in row if key not in columns for name in row[key]}
-    text = io.StringIO()
+def _csv(rows: Sequence[Row], columns: Sequence[str], prefix: str = "") -> bytes:
+    """The nested table gives a column for each of its names. The byte-order mark tells Excel that it is UTF-8."""
+    names = list(dict.fromkeys(name for row in rows for name in row[-1]))
+    text, inert = io.StringIO(), cache(_inert)
     writer = csv.writer(text)
-    writer.writerow([*columns, *(_inert(f"score {name}" if key == "scores" else name) for key, name in nested)])
-    for row in rows:
-        writer.writerow(map(_inert, [*(row[name] for name in columns), *(row[k].get(name) for k, name in nested)]))
+    writer.writerow([*columns[:-1], *(_inert(prefix + name) for name in names)])
+    lines = ((*row[:-1], *map(row[-1].get, names)) for row in rows)
+    writer.writerows([inert(cell) if type(cell) is str else cell for cell in line] for line in lines)
     return text.getvalue().encode("utf-8-sig", "replace")
 
 
-def _inert(cell: object) -> object:
+def _inert(cell: str) -> str:
     """A spreadsheet would run text that begins like a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA) else cell
+    return f"'{cell}" if cell.lstrip().startswith(_FORMULA) else cell

@@ -13,7 +13,7 @@ from glinet.prediction import Attention
 from glinet_desktop.study.records import Record
 
 T = TypeVar("T")
-DAMAGE = ValueError, TypeError, LookupError, zlib.error, msgspec.ValidationError
+DAMAGE = ValueError, TypeError, LookupError, zlib.error, msgspec.DecodeError
 """What reading a damaged value raises."""
 RECORD_KINDS: dict[str, Any] = {kind.__name__.lower(): kind for kind in get_args(Record)}
 

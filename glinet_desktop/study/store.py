@@ -9,6 +9,8 @@ from pathlib import Path, PurePath
 from typing import Any, TypeVar
 from urllib.parse import quote
 
+import msgspec
+
 from glinet.errors import FileError
 from glinet.files import replacing
 from glinet.modelfile import ModelCard
@@ -253,5 +255,5 @@ class Store:
 
 def _score(scores: str, frame: int, time: float, lesion: str, suspicion: float, view: str, *rest: Any) -> FrameScore:
     sharpness, colour, screened = rest
-    judgement = Judgement(json.loads(scores), lesion, suspicion, View(view), sharpness, colour, bool(screened))
+    judgement = Judgement(msgspec.json.decode(scores), lesion, suspicion, View(view), sharpness, colour, bool(screened))
     return FrameScore(frame, time, judgement)

@@ -8,6 +8,7 @@ from PySide6.QtGui import QImage, QPixmap, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QFrame, QLabel, QToolButton
 
 from glinet.errors import GlinetError
+from glinet_desktop.export.figures import Memory
 from glinet_desktop.export.options import Options
 from glinet_desktop.export.outputs import reporting
 from glinet_desktop.export.pdf import render_pages
@@ -28,6 +29,7 @@ class ReportPage(QFrame):
         super().__init__()
         self._review, self._tasks = review, Tasks(self, "preview")
         self._wanted: tuple[object, ...] | None = None
+        self._memory: Memory = {}
         self.pages: list[QLabel] = []
         self.notice, self._sheets = label(style="soft", wrap=True), column(spacing=14)
         self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -58,7 +60,7 @@ class ReportPage(QFrame):
 
     def forget(self) -> None:
         """Take the pages away at once: they may be another patient's."""
-        self._wanted = None
+        self._wanted, self._memory = None, {}
         self._show_pages([], "", "")
         self._render()
 
@@ -106,7 +108,8 @@ class ReportPage(QFrame):
             review.save(study.save_progress)
         if not self.pages:
             self._show_pages([], "", "Laying out the report…")
-        work = partial(_pages, study.path, Options(overlay, on_progress=check), round(_PPI * self.devicePixelRatioF()))
+        ppi = round(_PPI * self.devicePixelRatioF())
+        work = partial(_pages, study.path, Options(overlay, on_progress=check), ppi, self._memory)
         self._tasks.run(work, show, lambda error: show(([], "", str(error))))
 
     def _show_pages(self, images: list[QImage], text: str, notice: str) -> None:
@@ -124,8 +127,8 @@ class ReportPage(QFrame):
         self.notice.setVisible(bool(notice))
 
 
-def _pages(path: Path, options: Options, ppi: int) -> tuple[list[QImage], str, str]:
+def _pages(path: Path, options: Options, ppi: int, memory: Memory) -> tuple[list[QImage], str, str]:
     options.on_progress("", 0, 0)
-    with reporting(path, options) as (_, report, figures):
+    with reporting(path, options, memory=memory) as (_, report, figures):
         missing = f"A picture is missing. {figures.problems[0].brief}" if figures.problems else ""
         return [QImage.fromData(page) for page in render_pages(report, ppi)], render_text(report), missing
