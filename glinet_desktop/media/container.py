@@ -17,6 +17,7 @@ Packet: TypeAlias = "av.Packet[Any]"
 
 _BYTE_STREAMS = ("mpegts", "mpeg", "mpegvideo", "h264", "hevc", "m4v")  # they have no index, and resync anywhere
 _TIMED_AS_A_WHOLE = ("matroska", "asf")  # their duration is that of the longest stream, which may be the sound
+_SKIPPING = ("h264", "mpeg2video")  # in HEVC, a "non-reference" frame may be built on by a higher layer
 _FORMATS = ",".join(("mov", "avi", "matroska", "asf", "dv", "mxf", "flv", *_BYTE_STREAMS))
 
 
@@ -109,11 +110,19 @@ class Container:
         else:
             self._av.seek(stamp, stream=self.stream)
 
-    def decode(self, numbered: Iterable[tuple[int, Packet]]) -> Iterator[tuple[int, VideoFrame]]:
-        """Yield each frame with the number of the packet that it came from. Damaged packets give none."""
+    def decode(
+        self, numbered: Iterable[tuple[int, Packet]], is_wanted: Callable[[int], bool] = lambda _: True
+    ) -> Iterator[tuple[int, VideoFrame]]:
+        """Yield each frame with the number of the packet that it came from. Damaged packets give none, and unwanted
+        ones may give none."""
+        decoder = self.stream.codec_context
         for number, packet in numbered:
-            packet.pts = packet.dts = number  # the decoder passes this through its reordering
-            yield from self._decode(packet)
+            wanted = is_wanted(number)
+            if decoder.name in _SKIPPING:
+                decoder.skip_frame = "DEFAULT" if wanted else "NONREF"
+            if wanted or not decoder.codec.intra_only:
+                packet.pts = packet.dts = number  # the decoder passes this through its reordering
+                yield from self._decode(packet)
         yield from self._decode(None)
 
     def _decode(self, packet: "Packet | None") -> list[tuple[int, VideoFrame]]:

@@ -2,6 +2,7 @@
 
 import bisect
 from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 
 from glinet.errors import FileError
@@ -42,10 +43,10 @@ class JoinedSource(Source):
         part.times.complete.wait()
         return first + part.near(index - first)
 
-    def frames(self, start: int = 0) -> Iterator[Frame]:
-        for index in (start, *(first for first in self._starts if first > start)):
-            part, first = self._part_with(index)
-            yield from self._shifted(part.frames(index - first), first)
+    def select(self, indices: Sequence[int]) -> Iterator[Frame]:
+        for start, own in groupby(indices, lambda index: self._starts[bisect.bisect_right(self._starts, index) - 1]):
+            part, _ = self._part_with(start)
+            yield from self._shifted(part.select([index - start for index in own]), start)
 
     def accelerate(self, hardware: str) -> None:
         self.close()

@@ -4,7 +4,7 @@ import bisect
 import threading
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -83,11 +83,15 @@ class Source(ABC):
                 pictures.append(self.frame(index).picture)
         return pictures
 
-    def frames(self, start: int = 0) -> Iterator[Frame]:
-        """Every frame from `start` on, but for those that are damaged."""
-        for index in range(start, len(self.times)):
+    def select(self, indices: Sequence[int]) -> Iterator[Frame]:
+        """These frames, in rising order, but for those that are damaged. Read nothing else until it ends."""
+        for index in indices:
             with suppress(FileError):
                 yield self.frame(index)
+
+    def frames(self, start: int = 0) -> Iterator[Frame]:
+        self.times.complete.wait()
+        return self.select(range(start, len(self.times)))
 
     def accelerate(self, hardware: str) -> None:  # noqa: B027 (only video gains)
         """From now on decode on this kind of FFmpeg device, if it is there and gives the same picture."""

@@ -1,7 +1,8 @@
 """A video as a source: any frame, exactly, whatever was read before."""
 
+import bisect
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import chain
@@ -22,6 +23,7 @@ from glinet_desktop.media.video_picture import Renderer
 from glinet_desktop.media.video_scan import CUT_OFF, Entry
 
 _RECENT_BYTES = 70 * 10**6  # decoded frames kept, so that stepping back seldom decodes again
+_WORTH_A_SEEK = 32  # frames; a seek throws away what the decoder's threads have begun
 _SAME_PICTURE = 2  # of 255, on average: hardware lays out the colours differently
 
 
@@ -44,6 +46,7 @@ class VideoSource(Source):
             raise FileError(path, error) from error
         self._container = Container(path, self._opener)
         self._hardware: str | None = None
+        self._selected: Sequence[int] | None = None
         version = (path.absolute(), status.st_ino, status.st_size, status.st_mtime_ns)
         self.times = FrameTable.acquire(version, path, self._opener, self._container.promised_duration)
         self._upcoming = self._decoded(enumerate(self._container.packets()), 0)
@@ -75,11 +78,13 @@ class VideoSource(Source):
         keyframes = self.times.keyframes_before(index, 1)
         return min(keyframes[0].number + self._interlaced, index) if keyframes else 0
 
-    def frames(self, start: int = 0) -> Iterator[Frame]:
-        self.times.wait_for(start)
-        self._recent = deque(self._recent, maxlen=2)  # a reader of all frames does not step back
-        if start < len(self.times):
-            yield from (self._frame(decoded) for decoded in self._towards(start) if decoded.number >= start)
+    def select(self, indices: Sequence[int]) -> Iterator[Frame]:
+        """Of the other frames, only those that these are built on are decoded."""
+        self._selected = None if self._interlaced else indices
+        self._recent = deque(maxlen=4)  # this reader does not step back
+        yield from super().select(indices)
+        self._selected = None
+        self._recent.clear()
 
     def accelerate(self, hardware: str) -> None:
         if self._interlaced or hardware not in hwdevices_available():
@@ -109,7 +114,8 @@ class VideoSource(Source):
         needed = max(index - 1, 0) if self._interlaced else index
         keyframes = self.times.keyframes_before(needed, 3)
         start = keyframes[0].number if keyframes else 0
-        if self._recent and self._recent[0].number <= needed and start <= self._recent[-1].number + 1:
+        patience = _WORTH_A_SEEK if self._selected else 1
+        if self._recent and self._recent[0].number <= needed and start <= self._recent[-1].number + patience:
             yield from [decoded for decoded in self._recent if decoded.number >= index]
         else:
             self._recent.clear()
@@ -156,11 +162,16 @@ class VideoSource(Source):
         container.close()
         return self._decoded(enumerate(self._container.packets()), 0)
 
+    def _is_wanted(self, ordinal: int) -> bool:
+        if not (selected := self._selected) or (number := self.times.number_of(ordinal)) is None:
+            return True
+        return selected[min(bisect.bisect_left(selected, number), len(selected) - 1)] == number
+
     def _decoded(self, packets: Iterator[tuple[int, Packet]], start: int) -> Iterator[_Decoded]:
         """Number the frames from `start` on. An interlaced frame waits for the one after it."""
         latest, before = start - 1, None
         held: _Decoded | None = None
-        for ordinal, frame in self._container.decode(packets):
+        for ordinal, frame in self._container.decode(packets, self._is_wanted):
             number = self.times.number_of(ordinal)
             if number is None or number <= latest:
                 continue

@@ -82,6 +82,17 @@ def test_any_order_of_seeks_and_steps_gives_the_very_same_pixels(recording, monk
         assert [frame.index for frame in source.frames(moves[0][0])] == list(range(moves[0][0], COUNT))
 
 
+@settings(max_examples=6)
+@given(st.sets(st.integers(0, COUNT - 1), max_size=12), st.integers(0, COUNT - 1))
+def test_a_selection_gives_the_very_same_pixels_and_leaves_no_holes(recording, chosen, afterwards):
+    _, path, frames = recording
+    with open_source(path) as source:
+        read = [*source.select(sorted(chosen)), source.frame(afterwards)]
+        assert [(f.index, zlib.crc32(f.picture)) for f in read] == [
+            frames[n][::3] for n in (*sorted(chosen), afterwards)
+        ]
+
+
 def test_a_jump_decodes_from_a_keyframe_near_by_not_from_the_start(recording):
     with open_source(recording[1]) as source:
         source.times.complete.wait()
