@@ -1,29 +1,38 @@
 """The full network's word on the screening network's candidates."""
 
 import math
-from collections.abc import Callable, Generator
 from typing import TYPE_CHECKING
 
-from glinet.errors import FileError
+import cv2
+
 from glinet.modelfile import ModelCard
 from glinet.prediction import Judgement, View
 from glinet_desktop.analysis.events import GAP, SUSTAINED
 from glinet_desktop.analysis.results import FrameResult, FrameScore
-from glinet_desktop.analysis.sampling import Cutter, Shot
+from glinet_desktop.analysis.sampling import Patient, Shot, Supply
 from glinet_desktop.analysis.scorer import Scorer
 from glinet_desktop.analysis.scores import Scores
-from glinet_desktop.media.source import Frame
 
 if TYPE_CHECKING:
     from glinet.predictor import Predictor
 
-Steps = Generator[list[FrameResult], None, list[FrameResult]]
-"""Yields an empty list after each frame, so that more urgent work can come between, and returns the results."""
+_SUDDEN = 25  # of 255: the mean difference between two samples, from which they show different scenes
 
 
-def is_candidate(screened: Judgement, screener: ModelCard, *, was_outside: bool) -> bool:
-    """The full network also says where a stretch that is not endoscopy begins."""
-    return screened.suspicion >= screener.threshold or (screened.view is View.NOT_ENDOSCOPY and not was_outside)
+class Candidates:
+    """Takes one source's samples in order, and says which of them the full network must see."""
+
+    def __init__(self) -> None:
+        self._before: Shot | None = None
+        self.is_outside = False
+        """Whether the last sample was judged not to be endoscopy. The full network says where such a stretch begins."""
+
+    def admit(self, shot: Shot, screened: Judgement, threshold: float) -> bool:
+        """What stays in view has several chances. What comes suddenly may have only this one, so half will do."""
+        before, self._before = self._before, shot
+        is_sudden = not before or cv2.absdiff(shot.cutout.square, before.cutout.square).mean() > _SUDDEN
+        is_leaving = screened.view is View.NOT_ENDOSCOPY and not self.is_outside
+        return is_leaving or screened.suspicion >= (threshold / 2 if is_sudden else threshold)
 
 
 def unconfirmed(scores: Scores, card: ModelCard, threshold: float) -> list[int]:
@@ -41,14 +50,14 @@ class Confirmation:
     break off or are sustained: an event counts only if it would with every frame scored.
     """
 
-    def __init__(self, predictor: "Predictor", cutter: Cutter, frame_seconds: float) -> None:
+    def __init__(self, predictor: "Predictor", supply: Supply, frame_seconds: float) -> None:
         self._score, self._threshold = Scorer(predictor), predictor.card.threshold
-        self._cutter, self._frame_seconds = cutter, frame_seconds
+        self._supply, self._frame_seconds = supply, frame_seconds
         self._recent: dict[int, FrameScore] = {}
         self._event: FrameScore | None = None  # the latest flag of a sustained event
         self._is_clear = False  # whether that event has been sustained in a usable view
 
-    def __call__(self, shot: Shot, frame_at: Callable[[int], Frame | None]) -> Steps:
+    def __call__(self, shot: Shot) -> Patient[list[FrameResult]]:
         self._recent = {number: score for number, score in self._recent.items() if shot.time - score.time < GAP}
         (result,) = self._score([shot])
         self._recent[shot.number] = flag = result.score
@@ -58,30 +67,34 @@ class Confirmation:
         if event and self._is_alike(event, flag) and flag.time - event.time < GAP and self._is_clear >= is_usable:
             self._event = flag
             return [result]
-        return [result, *(yield from self._follow(flag, frame_at))]
+        return [result, *(yield from self._follow(flag))]
 
-    def _follow(self, flag: FrameScore, frame_at: Callable[[int], Frame | None]) -> Steps:
-        results, run = [], [flag]
+    def _follow(self, flag: FrameScore) -> Patient[list[FrameResult]]:
+        def continues(number: int) -> Patient[bool]:
+            if (
+                number in frames
+                and number not in self._recent
+                and (shot := self._supply.cutter.if_sound(frames[number]))
+            ):
+                yield []
+                results.extend(self._score([shot]))
+                self._recent[number] = results[-1].score
+            return number in self._recent and self._is_alike(self._recent[number], flag)
+
+        length = math.ceil(SUSTAINED / max(self._frame_seconds, 1e-3))
+        frames = yield from self._supply.frames(range(flag.number - length, flag.number + length + 1))
+        results, run = list[FrameResult](), [flag]
         for step in (1, -1):
-            number = flag.number + step
-            while not self._is_sustained(run):
-                if number not in self._recent and (shot := self._shot(number, frame_at)):
-                    yield []
-                    results += self._score([shot])
-                    self._recent[number] = results[-1].score
-                if number not in self._recent or not self._is_alike(self._recent[number], flag):
-                    break
-                run.append(self._recent[number])
-                number += step
+            if (yield from continues(flag.number + length // 2 * step)):  # a sustained run reaches so far on one side
+                for way in (step, -step):
+                    number = flag.number + way
+                    while not self._is_sustained(run) and (yield from continues(number)):
+                        run.append(self._recent[number])
+                        number += way
+                break
         if self._is_sustained(run):
             self._event, self._is_clear = flag, any(score.judgement.view is View.USABLE for score in run)
         return results
-
-    def _shot(self, number: int, frame_at: Callable[[int], Frame | None]) -> Shot | None:
-        try:
-            return self._cutter(frame) if (frame := frame_at(number)) else None
-        except FileError:
-            return None
 
     def _is_alike(self, score: FrameScore, flag: FrameScore) -> bool:
         return score.judgement.is_flagged(self._threshold) and score.judgement.lesion == flag.judgement.lesion

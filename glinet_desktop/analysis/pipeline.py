@@ -1,18 +1,18 @@
 """The one pipeline: the frames of any source, through the model."""
 
+import math
 from collections.abc import Generator, Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from glinet.errors import FileError
 from glinet.prediction import View
-from glinet_desktop.analysis.confirmation import Confirmation, is_candidate
+from glinet_desktop.analysis.confirmation import Candidates, Confirmation
 from glinet_desktop.analysis.results import Coverage, FrameResult
-from glinet_desktop.analysis.sampling import Cutter, batches
+from glinet_desktop.analysis.sampling import Cutter, Shot, Supply, samples
 from glinet_desktop.analysis.scorer import Scorer
 from glinet_desktop.analysis.scores import INTERVAL, NO_SCORES, Scores
 from glinet_desktop.media.discovery import SourceFile
-from glinet_desktop.media.source import Frame, Source
 
 if TYPE_CHECKING:  # torch is slow to import, and the caller has done so
     from glinet.predictor import Predictor
@@ -20,7 +20,7 @@ if TYPE_CHECKING:  # torch is slow to import, and the caller has done so
 Results = Generator[list[FrameResult], None, None]
 """An empty list means "still at work", so that the caller can always stop. A later result for a frame is the better."""
 
-_SCREENED_TOGETHER = 8
+_SCREENED_TOGETHER = 16
 _DECODERS = {"cuda": "cuda", "mps": "videotoolbox"}
 
 
@@ -36,36 +36,35 @@ class Analysis:
     ) -> None:
         self._file, self._predictor, self._every_frame = file, predictor, every_frame
         self._start, self.covered = earlier.end, earlier.covered
+        self._latest = -math.inf  # the time of the last frame scored
         self.coverage = Coverage("waiting")
         self.cutter = Cutter(predictor.card.architecture.size)
 
     def __iter__(self) -> Results:
         try:
-            with self._file.open() as source:
-                yield from self._prepare(source)
-                yield from self._analyse(source)
+            with Supply(self._file, self.cutter.size) as supply:
+                yield from self._prepare(supply)
+                yield from self._score_all(supply)
+                yield from self._screen(supply)
         except FileError as error:
             self.coverage = self.coverage._replace(status="failed", message=error.brief)
             return
-        missing = len(source.times) - self.covered
-        if damage := source.times.damage or (
-            missing and f"{missing} of its {len(source.times)} frames cannot be decoded"
+        path, times = supply.source.path, supply.source.times
+        missing = len(times) - self.covered
+        if damage := times.damage or (
+            missing and f"is damaged, so {missing} of its {len(times)} frames are not analysed"
         ):
-            self.coverage = self.coverage._replace(status="incomplete", message=FileError(source.path, damage).brief)
+            self.coverage = self.coverage._replace(status="incomplete", message=FileError(path, damage).brief)
         else:
             self.coverage = self.coverage._replace(status="ok")
 
     def second_look(self, candidates: Sequence[int]) -> Results:
         """In place of iterating: confirm these frames of a source that has been screened."""
-        with suppress(FileError), self._file.open() as source:
-            yield from self._prepare(source)
-            confirm = Confirmation(self._predictor, self.cutter, self.coverage.frame_seconds)
-            for number in candidates:
-                with suppress(FileError):
-                    for frame in source.approach(number):
-                        if frame.index < number and not frame.index % 16:
-                            yield []
-                    yield (yield from confirm(self.cutter(frame), source.frame))
+        with suppress(FileError), Supply(self._file, self.cutter.size) as supply:
+            yield from self._prepare(supply)
+            confirm = Confirmation(self._predictor, supply, self.coverage.frame_seconds)
+            for batch in supply.batches(candidates, 1):
+                yield (yield from confirm(batch[0])) if batch else []
 
     @property
     def _screener(self) -> "Predictor | None":
@@ -73,33 +72,39 @@ class Analysis:
         is_wanted = self._predictor.device.type == "cpu" and self.coverage.frame_seconds < INTERVAL / 2
         return self._predictor.screener if is_wanted and not self._every_frame else None
 
-    def _prepare(self, source: Source) -> Results:
-        while not source.times.complete.wait(0.05):
-            yield []
+    def _prepare(self, supply: Supply) -> Results:
+        yield from supply.prepare(_DECODERS.get(self._predictor.device.type))
+        source, self.cutter = supply.source, supply.cutter
         self.coverage = Coverage.of(source.path, source.width, source.height, source.times)
-        self.cutter = Cutter.of(source, self.cutter.size)
-        if decoder := _DECODERS.get(self._predictor.device.type):
-            source.accelerate(decoder)
 
-    def _analyse(self, source: Source) -> Results:
-        def pace() -> tuple[float, int]:
-            return (INTERVAL, _SCREENED_TOGETHER) if self._screener else (0, self._predictor.batch_size)
-
+    def _score_all(self, supply: Supply) -> Results:
+        if self._screener:
+            return
         score = Scorer(self._predictor, skips_frozen=not self._every_frame)
-        screen = Scorer(self._predictor.screener or self._predictor, screens=True)
-        confirm = Confirmation(self._predictor, self.cutter, self.coverage.frame_seconds)
-        before, was_outside = list[Frame](), False
-        with closing(batches(source, self._start, self.cutter, pace)) as upcoming:
-            for batch in upcoming:
-                screener, finished = self._screener, list[FrameResult]()
-                results = (screen if screener else score)([shot for shot, _ in batch])
-                for (shot, frames), result in zip(batch, results, strict=True):
-                    own = [result]
-                    if screener and is_candidate(result.score.judgement, screener.card, was_outside=was_outside):
-                        yield finished
-                        finished = []
-                        own = yield from confirm(shot, {frame.index: frame for frame in before + frames}.get)
-                    finished += own
-                    before, was_outside = frames, own[0].score.judgement.view is View.NOT_ENDOSCOPY
-                    self.covered += len(frames)
-                yield finished
+        for batch in supply.batches(range(self._start, self.coverage.frame_count), self._predictor.batch_size):
+            yield score(list(map(self._note, batch)))
+            if self._screener:
+                return
+
+    def _screen(self, supply: Supply) -> Results:
+        if not (screener := self._screener):
+            return
+        screen, candidates = Scorer(screener, screens=True), Candidates()
+        confirm = Confirmation(self._predictor, supply, self.coverage.frame_seconds)
+        for batch in supply.batches(list(samples(supply.source.times.seconds, self._start)), _SCREENED_TOGETHER):
+            finished: list[FrameResult] = []
+            for shot, result in zip(batch, screen(batch), strict=True):
+                own = [result]
+                if candidates.admit(shot, result.score.judgement, screener.card.threshold):
+                    yield finished
+                    finished, own = [], (yield from confirm(shot))
+                candidates.is_outside = own[0].score.judgement.view is View.NOT_ENDOSCOPY
+                finished += own
+                self._note(shot, stands_for_more=True)
+            yield finished
+
+    def _note(self, shot: Shot, *, stands_for_more: bool = False) -> Shot:
+        is_near = stands_for_more and shot.time - self._latest < INTERVAL
+        self.covered += shot.number + 1 - self._start if is_near else 1
+        self._start, self._latest = shot.number + 1, shot.time
+        return shot

@@ -1,17 +1,27 @@
-"""Which frames the networks are shown, and making them ready while the networks work."""
+"""Which frames the networks are shown, and making them ready in other threads while the networks work."""
 
-from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from typing import NamedTuple
+import bisect
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, suppress
+from itertools import islice
+from typing import Any, NamedTuple, Self, TypeVar
 
 from glinet.cutout import Cutout, cut
 from glinet.errors import FileError
 from glinet.field import Field, find_field
+from glinet_desktop.analysis.scores import INTERVAL
+from glinet_desktop.media.discovery import SourceFile
 from glinet_desktop.media.source import Frame, Source
 
+T = TypeVar("T")
+Patient = Generator[list[Any], None, T]
+"""Yields empty lists until it has the answer, so that more urgent work can come between."""
+
 _FIELD_SAMPLES = 12
-_BATCH_PIXELS = 64 * 10**6  # of decoded frames; two batches are in memory at a time
+_AHEAD = 2  # batches
+_GLANCE = 0.02  # seconds
 
 
 class Shot(NamedTuple):
@@ -22,21 +32,9 @@ class Shot(NamedTuple):
     cutout: Cutout
 
 
-class Stretch(NamedTuple):
-    shot: Shot
-    frames: list[Frame]
-    """The shot's own, and those that it stands for. They are decoded, in case they deserve a look too."""
-
-
 class Cutter(NamedTuple):
     size: int
     steady: Field | None = None
-
-    @classmethod
-    def of(cls, source: Source, size: int) -> "Cutter":
-        """A video's field is found on frames from across all of it: in any one, dark lumen may hide the edge."""
-        pictures = source.samples(_FIELD_SAMPLES)
-        return cls(size, find_field(*pictures) if pictures else None)
 
     def __call__(self, frame: Frame) -> Shot:
         """Use the steady field, unless this frame shows something outside it: processors change their layout."""
@@ -44,42 +42,75 @@ class Cutter(NamedTuple):
         field = self.steady if self.steady and self.steady.holds(own) else own
         return Shot(frame.index, frame.time, cut(frame.picture, self.size, field))
 
-
-def batches(
-    source: Source, start: int, cutter: Cutter, pace: Callable[[], tuple[float, int]]
-) -> Generator[list[Stretch], None, None]:
-    """`pace` gives the seconds that a stretch must stay under, and a batch's size. The next batch is read meanwhile."""
-
-    def stretch(frames: list[Frame]) -> Stretch | None:
-        for place, frame in enumerate(frames):
-            with suppress(FileError):
-                return Stretch(cutter(frame), frames[place:])
+    def if_sound(self, frame: Frame) -> Shot | None:
+        with suppress(FileError):
+            return self(frame)
         return None
 
-    def read() -> list[Stretch] | None:
-        cutting, pixels = [], 0
-        for frames in runs:
-            cutting.append(cutters.submit(stretch, frames))
-            pixels += len(frames) * source.width * source.height
-            if len(cutting) >= pace()[1] or pixels >= _BATCH_PIXELS:
-                break
-        return list(filter(None, (future.result() for future in cutting))) if cutting else None
 
-    runs = _runs(source, start, lambda: pace()[0])
-    with ThreadPoolExecutor(6, "analysis cutter") as cutters, ThreadPoolExecutor(1, "analysis reader") as reader:
-        upcoming = reader.submit(read)
-        while (batch := upcoming.result()) is not None:
-            upcoming = reader.submit(read)
+def samples(seconds: Sequence[float], start: int) -> Iterator[int]:
+    """As few frames as leave no `INTERVAL` unseen. The last is one of them, so that its score marks the end."""
+    while start < len(seconds):
+        yield start
+        start = max(bisect.bisect_left(seconds, seconds[start] + INTERVAL - 1e-4) - 1, start + 1)
+
+
+class Supply:
+    """One source's shots. Damaged frames give none."""
+
+    def __init__(self, file: SourceFile, size: int) -> None:
+        self._file, self.cutter = file, Cutter(size)
+        self._sources, self.source = ExitStack(), file.open()
+        self._sources.enter_context(self.source)
+        self._second: Source | None = None
+        self._reader = ThreadPoolExecutor(1, "analysis reader")
+        self._cutters = ThreadPoolExecutor(6, "analysis cutter")
+
+    def prepare(self, hardware: str | None) -> Patient[None]:
+        """A video's field is found on frames from across all of it: in any one, dark lumen may hide the edge."""
+        while not self.source.times.complete.wait(_GLANCE):
+            yield []
+        if pictures := (yield from self._await(lambda: self.source.samples(_FIELD_SAMPLES))):
+            self.cutter = self.cutter._replace(steady=find_field(*pictures))
+        if hardware:
+            self.source.accelerate(hardware)
+
+    def batches(self, numbers: Sequence[int], size: int) -> Iterator[list[Shot]]:
+        """An empty one means that the next is still on its way."""
+
+        def read() -> list[Shot] | None:
+            cutting = [self._cutters.submit(self.cutter.if_sound, frame) for frame in islice(frames, size)]
+            return list(filter(None, (future.result() for future in cutting))) if cutting else None
+
+        frames = self.source.select(numbers)
+        upcoming = deque(self._reader.submit(read) for _ in range(_AHEAD))
+        while (batch := (yield from _awaited(upcoming.popleft()))) is not None:
+            upcoming.append(self._reader.submit(read))
             yield batch
 
+    def frames(self, numbers: range) -> Patient[dict[int, Frame]]:
+        """Out of turn, with a decoder of their own."""
 
-def _runs(source: Source, start: int, longest: Callable[[], float]) -> Iterator[list[Frame]]:
-    """The last frame has a run of its own, so that its score marks the end."""
-    seconds, run = source.times.seconds, list[Frame]()
-    for frame in source.frames(start):
-        if run and (frame.index + 1 == len(seconds) or seconds[frame.index + 1] - run[0].time > longest() - 1e-4):
-            yield run
-            run = []
-        run.append(frame)
-    if run:
-        yield run
+        def read() -> dict[int, Frame]:
+            self._second = self._second or self._sources.enter_context(self._file.open())
+            present = range(max(numbers.start, 0), min(numbers.stop, len(self.source.times)))
+            return {frame.index: frame for frame in self._second.select(present)}
+
+        return (yield from self._await(read))
+
+    def _await(self, work: Callable[[], T]) -> Patient[T]:
+        return _awaited(self._reader.submit(work))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._reader.shutdown(cancel_futures=True)
+        self._cutters.shutdown()
+        self._sources.close()
+
+
+def _awaited(future: Future[T]) -> Patient[T]:
+    while wait([future], _GLANCE).not_done:
+        yield []
+    return future.result()

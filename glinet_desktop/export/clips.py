@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import chain, takewhile
+from itertools import chain
 from pathlib import Path
 
 import av
@@ -50,7 +50,7 @@ def _frames(item: Item, figures: Figures, options: Options) -> Iterator[Figure]:
     (start, end), source = clip_span(item), figures.reader.source(item.source.file)
     source.times.complete.wait()
     first, last = source.times.index_at(start), source.times.index_at(end)
-    for frame in takewhile(lambda frame: frame.index <= last, source.frames(first)):
+    for frame in source.select(range(first, last + 1)):
         options.on_progress("Writing a clip", frame.index - first, last - first + 1)
         at = Moment(item.source.id, frame.index, frame.time)
         if figures.may_show(item.source, at):

@@ -1,5 +1,7 @@
 """The thread that loads the model and runs it. The frame on screen comes before the queue."""
 
+import os
+import sys
 import threading
 from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing
@@ -7,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QThread, Signal
 
 from glinet.errors import GlinetError
 from glinet_desktop.analysis.pipeline import Analysis
@@ -89,6 +91,7 @@ class AnalysisWorker(QObject):
         return not (self._thread and self._thread.is_alive())
 
     def _serve(self) -> None:
+        _give_way()
         while True:
             with self._changed:
                 self._changed.wait_for(lambda: self._wanted_model or self._stopped)
@@ -153,3 +156,10 @@ class AnalysisWorker(QObject):
         if self._stopped:
             raise GlinetError("The download was cancelled.")
         self.downloading.emit(done / total if total else 0.0)
+
+
+def _give_way() -> None:
+    """Playback comes before this thread. On Linux, where Qt's priority does nothing, also before those it starts."""
+    QThread.currentThread().setPriority(QThread.Priority.LowPriority)
+    if sys.platform == "linux":
+        os.nice(5)  # there it concerns one thread only

@@ -40,7 +40,7 @@ class Field(NamedTuple):
 
     def cut(self, picture: Picture, size: int) -> Picture:
         """The whole field as a square. It is stretched: a centre crop would lose lesions at the edge."""
-        square, halvings = picture[self.slices], (max(self.width, self.height) // size).bit_length() - 1
+        square, halvings = picture[self.slices], (min(self.width, self.height) // size).bit_length() - 1
         for halving in range(halvings, 0, -1):  # averaging is many times as fast by halves
             square = cv2.resize(square, (size << halving,) * 2, interpolation=cv2.INTER_LINEAR)
         return cv2.resize(square, (size, size), interpolation=cv2.INTER_AREA)

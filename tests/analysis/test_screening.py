@@ -22,7 +22,13 @@ from glinet_desktop.media.source import Frame, FrameTimes, Source
 from recordings import number_in, numbered_video, write_video
 from studies import CARD
 
-SUSPICIONS = {".": (0, 0), "p": (1, 1), "?": (0, 1), "f": (0.3, 0.2)}  # the full network's, and the screening one's
+SUSPICIONS = {
+    ".": (0, 0),
+    "p": (1, 1),
+    "?": (0, 1),
+    "f": (0.3, 0.18),
+    "g": (0.3, 0.3),
+}  # the full network's, and the screening one's
 SMALL = replace(
     CARD,
     architecture=replace(CARD.architecture, size=32),
@@ -39,9 +45,7 @@ class Painted(Source):
 
     def approach(self, index):
         self._check_index(index)
-        colour = [50 + 200 * value for value in SUSPICIONS[self._text[index]]] + [
-            0 if self._frozen else index * 41 % 256
-        ]
+        colour = [50 + 200 * value for value in SUSPICIONS[self._text[index]]] + [0 if self._frozen else index % 5 * 9]
         yield Frame(index, self.times.seconds[index], lambda: np.full((8, 8, 3), colour, np.uint8))
 
     def samples(self, count):
@@ -95,11 +99,10 @@ def test_no_stretch_goes_unseen_no_lesion_is_missed_and_no_flicker_becomes_an_ev
         assert any(event & set(range(start, start + length)) for event in events)
 
 
-@given(st.integers(0, 12))
-@settings(max_examples=13)
+@given(st.integers(0, 4))
 def test_an_interrupted_analysis_goes_on_without_a_gap(steps):
     text = "." * 70 + "p" * 10 + "." * 70
-    earlier = scores_of(islice(analysis_of(text), steps))
+    earlier = scores_of(islice(filter(None, analysis_of(text)), steps))
     scores = earlier | scores_of(analysis := analysis_of(text, earlier=earlier))
     assert (analysis.coverage.status, scores.covered, len(events_of(scores))) == ("ok", len(text), 1)
 
@@ -109,6 +112,11 @@ def test_the_full_network_sees_only_candidates_and_neither_a_frozen_picture_twic
     assert (model.screener.seen, model.seen) == (101, 10 + 6)
     scores = scores_of(analysis_of("." * 350 + "p" * 350, model=(model := Reading()), frozen=True))
     assert (model.screener.seen, model.seen, len(events_of(scores))) == (2, 1, 1)
+
+
+def test_a_faint_glimpse_is_a_candidate_and_a_faint_stretch_only_where_it_begins():
+    scores = scores_of(analysis_of("." * 30 + "g" * 30))
+    assert scores.number[~scores.screened].tolist() == [35]
 
 
 def test_faint_candidates_flag_nothing_until_the_second_look_confirms_them():
@@ -125,7 +133,7 @@ def test_a_gpu_scores_every_frame_and_screening_takes_over_if_it_fails():
     model = Reading()
     model.device = torch.device("meta")
     steps = iter(analysis := analysis_of("." * 200, model=model))
-    on_gpu = scores_of(islice(steps, 3))
+    on_gpu = scores_of(islice(filter(None, steps), 3))
     model.device = torch.device("cpu")
     scores = on_gpu | scores_of(steps)
     assert (on_gpu.number.tolist(), on_gpu.screened.any()) == (list(range(12)), False)

@@ -142,7 +142,7 @@ def test_a_screening_network_is_distilled_from_imagenet_if_the_recipe_says_how(t
 
 
 def test_the_candidate_threshold_lets_through_what_the_model_flags():
-    assert choose_candidate_threshold([0.001, *np.linspace(0.305, 1, 200)], 0.5) == 0.3
+    assert choose_candidate_threshold([0.001, *np.linspace(0.305, 1, 200)], 0.5) == 0.31
     assert (choose_candidate_threshold([0.9], 0.2), choose_candidate_threshold([], 0.2)) == (0.2, 0.2)
 
 

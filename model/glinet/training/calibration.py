@@ -33,8 +33,8 @@ def calibrated_like(base: ModelCard, card: ModelCard) -> ModelCard:
 
 
 def choose_candidate_threshold(of_flagged: Sequence[float], highest: float) -> float:
-    """From the screening network's suspicion of the pictures that the model flags: one that lets 99% through."""
-    lowest = float(np.quantile(of_flagged, 0.01, method="lower")) if of_flagged else highest
+    """From the screening network's suspicion of the pictures that the model flags: one that lets 98% through."""
+    lowest = float(np.quantile(of_flagged, 0.02, method="lower")) if of_flagged else highest
     return min(max(math.floor(100 * lowest) / 100, 0.01), highest)
 
 

@@ -28,7 +28,7 @@ from glinet.training.recipe import Recipe
 from glinet.training.survey import Surveyed
 from glinet.training.team import Team
 
-_FAMILIAR_MARGIN = 1.2
+_FAMILIAR_MARGIN, _SCREENING_MARGIN = 1.2, 0.95  # the full network has the last word, so the other may doubt sooner
 
 
 class Training:
@@ -113,7 +113,8 @@ class Training:
         predictor = Predictor(replace(course.card, architecture=course.recipe.architecture), lesson.network)
         size = predictor.card.architecture.size
         held_out = predictor.run([entry.field.cut(read_still(entry.sample.image), size) for entry in self._validation])
-        lesson.network.familiarity.fit(embeddings, held_out.embeddings.to(self._team.device), _FAMILIAR_MARGIN)
+        margin = _SCREENING_MARGIN if course.teacher else _FAMILIAR_MARGIN
+        lesson.network.familiarity.fit(embeddings, held_out.embeddings.to(self._team.device), margin)
         return held_out.classes
 
     def _calibrated(self, card: ModelCard, logits: Tensor) -> ModelCard:
