@@ -14,9 +14,9 @@ from itertools import islice
 from pathlib import Path
 
 import av
-import cv2
 
 import network
+from baseline import baseline
 from procedures import RATE, SIZES, procedure, spliced
 
 _PEAK_MEMORY = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, capture_output=True); "
@@ -32,14 +32,9 @@ def analyze(path, *options):
         return time.perf_counter() - start, int(memory) / 1000, json.loads(out.read_text())["sources"][0]
 
 
-def baseline(path, device):
-    video = cv2.VideoCapture(str(path))
-    return network.baseline((video.read()[1] for _ in range(100 if device.type == "cpu" else 1000)), device)
-
-
 def decode_only(path):
     with av.open(path) as source:
-        source.streams.video[0].thread_type, start = "AUTO", time.perf_counter()
+        source.streams.video[0].codec_context.thread_type, start = "AUTO", time.perf_counter()
         return sum(1 for _ in islice(source.decode(video=0), 2000)) / (time.perf_counter() - start)
 
 
@@ -47,7 +42,7 @@ def speed(data, work):
     device = network.main(data / "cvc-clinicdb")
     for size in SIZES:
         path = procedure(data / "video", work, size)
-        (seconds, memory, source), plain, limit = analyze(path), baseline(path, device), decode_only(path)
+        (seconds, memory, source), plain, limit = analyze(path), baseline(device, path), decode_only(path)
         rate, full = source["frame_count"] / seconds, sum(f["network"] == "full" for f in source["frames"])
         print(f"{size}, {source['frame_count']} frames: baseline {plain:.1f}/s, decoding alone {limit / plain:.0f}×")
         print(f"  glinet analyze: {seconds:.1f} s, {rate / plain:.1f}×, {rate / RATE:.1f}× real time, {memory:.0f} MB")

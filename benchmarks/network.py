@@ -7,26 +7,12 @@ import sys
 import time
 from pathlib import Path
 
-import cv2
 import numpy as np
-import timm
-import torch
 
-from glinet.architecture import Architecture
+from baseline import baseline
 from glinet.predictor import Predictor
 from glinet.stills import read_still
 from glinet.training.labels import read_labels
-
-
-def baseline(pictures, device):
-    """What a user would write: resize, and plain Swin-T in eager PyTorch, one by one. In pictures a second."""
-    network, times = timm.create_model(Architecture.backbone).eval().to(device), []
-    with torch.inference_mode():
-        for picture in pictures:
-            tensor = torch.from_numpy(cv2.resize(picture, (224, 224))).to(device)
-            network(tensor.permute(2, 0, 1)[None] / 255).argmax().item()
-            times.append(time.perf_counter())
-    return (len(times) - 5) / (times[-1] - times[4])
 
 
 def rate(predictor, cutouts, batch):
@@ -51,9 +37,9 @@ def main(table=None):
     predictor = Predictor.load()
     on_cpu = predictor.device.type == "cpu"
     pictures = np.random.default_rng(0).integers(0, 256, (48 if on_cpu else 512, 576, 720, 3), np.uint8)
-    cutouts, plain = list(map(predictor.cut, pictures)), baseline(pictures, predictor.device)
+    cutouts, plain = list(map(predictor.cut, pictures)), baseline(predictor.device)
     print(f"On arrays, on {predictor.device_name}: baseline {plain:.1f} pictures a second")
-    networks = [("full", predictor, predictor.batch_size)] + [("screening", predictor.screener, 8)] * on_cpu
+    networks = [("full", predictor, predictor.batch_size)] + [("screening", predictor.screener, 16)] * on_cpu
     for name, network, batch in networks:
         print(f"  {name} network: {rate(network, cutouts, batch) / plain:.1f}×")
     if table and not on_cpu:

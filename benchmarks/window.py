@@ -48,7 +48,7 @@ def measure(path, started):
     print(
         f"Window, {path.name}: first picture {milliseconds_until(lambda: screen.decoded, start) / 1000:.1f} s", end=""
     )
-    milliseconds_until(lambda: analyser.card, start)
+    print(f", model loaded {milliseconds_until(lambda: analyser.card, start) / 1000:.1f} s", end="")
     ticks.clear()
     print(f", first overlay {milliseconds_until(lambda: screen.prediction, start) / 1000:.1f} s")
     screen.player.shown.connect(lambda: shown.append(True))
