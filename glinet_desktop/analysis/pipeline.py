@@ -3,11 +3,12 @@
 import math
 from collections.abc import Generator, Sequence
 from contextlib import suppress
+from threading import Event
 from typing import TYPE_CHECKING
 
 from glinet.errors import FileError
 from glinet.prediction import View
-from glinet_desktop.analysis.confirmation import Candidates, Confirmation
+from glinet_desktop.analysis.confirmation import TOGETHER, Candidates, Confirmation
 from glinet_desktop.analysis.results import Coverage, FrameResult
 from glinet_desktop.analysis.sampling import Cutter, Shot, Supply, samples
 from glinet_desktop.analysis.scorer import Scorer
@@ -20,7 +21,6 @@ if TYPE_CHECKING:  # torch is slow to import, and the caller has done so
 Results = Generator[list[FrameResult], None, None]
 """An empty list means "still at work", so that the caller can always stop. A later result for a frame is the better."""
 
-_SCREENED_TOGETHER = 16
 _DECODERS = {"cuda": "cuda", "mps": "videotoolbox"}
 
 
@@ -32,8 +32,16 @@ class Analysis:
     """
 
     def __init__(
-        self, file: SourceFile, predictor: "Predictor", earlier: Scores = NO_SCORES, *, every_frame: bool = False
+        self,
+        file: SourceFile,
+        predictor: "Predictor",
+        earlier: Scores = NO_SCORES,
+        *,
+        every_frame: bool = False,
+        go: Event | None = None,
     ) -> None:
+        """While `go` is clear, decoding waits."""
+        self._go = go
         self._file, self._predictor, self._every_frame = file, predictor, every_frame
         self._start, self.covered = earlier.end, earlier.covered
         self._latest = -math.inf  # the time of the last frame scored
@@ -42,7 +50,7 @@ class Analysis:
 
     def __iter__(self) -> Results:
         try:
-            with Supply(self._file, self.cutter.size) as supply:
+            with Supply(self._file, self.cutter.size, self._go) as supply:
                 yield from self._prepare(supply)
                 yield from self._score_all(supply)
                 yield from self._screen(supply)
@@ -60,11 +68,11 @@ class Analysis:
 
     def second_look(self, candidates: Sequence[int]) -> Results:
         """In place of iterating: confirm these frames of a source that has been screened."""
-        with suppress(FileError), Supply(self._file, self.cutter.size) as supply:
+        with suppress(FileError), Supply(self._file, self.cutter.size, self._go) as supply:
             yield from self._prepare(supply)
             confirm = Confirmation(self._predictor, supply, self.coverage.frame_seconds)
-            for batch in supply.batches(candidates, 1):
-                yield (yield from confirm(batch[0])) if batch else []
+            for batch in supply.batches(candidates, TOGETHER):
+                yield (yield from confirm(batch))
 
     @property
     def _screener(self) -> "Predictor | None":
@@ -91,17 +99,19 @@ class Analysis:
             return
         screen, candidates = Scorer(screener, screens=True), Candidates()
         confirm = Confirmation(self._predictor, supply, self.coverage.frame_seconds)
-        for batch in supply.batches(list(samples(supply.source.times.seconds, self._start)), _SCREENED_TOGETHER):
-            finished: list[FrameResult] = []
-            for shot, result in zip(batch, screen(batch), strict=True):
-                own = [result]
-                if candidates.admit(shot, result.score.judgement, screener.card.threshold):
-                    yield finished
-                    finished, own = [], (yield from confirm(shot))
-                candidates.is_outside = own[0].score.judgement.view is View.NOT_ENDOSCOPY
-                finished += own
+        for batch in supply.batches(list(samples(supply.source.times.seconds, self._start)), screener.batch_size):
+            results = {result.score.number: result for result in screen(batch)}
+            chosen = [
+                shot
+                for shot in batch
+                if candidates.admit(shot, results[shot.number].score.judgement, screener.card.threshold)
+                or shot.number in confirm.recent
+            ]
+            results |= {result.score.number: result for result in (yield from confirm(chosen))}
+            for shot in batch:
                 self._note(shot, stands_for_more=True)
-            yield finished
+                candidates.is_outside = results[shot.number].score.judgement.view is View.NOT_ENDOSCOPY
+            yield list(results.values())
 
     def _note(self, shot: Shot, *, stands_for_more: bool = False) -> Shot:
         is_near = stands_for_more and shot.time - self._latest < INTERVAL

@@ -6,6 +6,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, suppress
 from itertools import islice
+from threading import Event
 from typing import Any, NamedTuple, Self, TypeVar
 
 from glinet.cutout import Cutout, cut
@@ -21,7 +22,7 @@ Patient = Generator[list[Any], None, T]
 
 _FIELD_SAMPLES = 12
 _AHEAD = 2  # batches
-_GLANCE = 0.02  # seconds
+_GLANCE, _LONGEST_PAUSE = 0.02, 1.0  # seconds
 
 
 class Shot(NamedTuple):
@@ -58,8 +59,8 @@ def samples(seconds: Sequence[float], start: int) -> Iterator[int]:
 class Supply:
     """One source's shots. Damaged frames give none."""
 
-    def __init__(self, file: SourceFile, size: int) -> None:
-        self._file, self.cutter = file, Cutter(size)
+    def __init__(self, file: SourceFile, size: int, go: Event | None) -> None:
+        self._file, self.cutter, self._go = file, Cutter(size), go
         self._sources, self.source = ExitStack(), file.open()
         self._sources.enter_context(self.source)
         self._second: Source | None = None
@@ -82,7 +83,7 @@ class Supply:
             cutting = [self._cutters.submit(self.cutter.if_sound, frame) for frame in islice(frames, size)]
             return list(filter(None, (future.result() for future in cutting))) if cutting else None
 
-        frames = self.source.select(numbers)
+        frames = self._giving_way(self.source.select(numbers))
         upcoming = deque(self._reader.submit(read) for _ in range(_AHEAD))
         while (batch := (yield from _awaited(upcoming.popleft()))) is not None:
             upcoming.append(self._reader.submit(read))
@@ -94,9 +95,15 @@ class Supply:
         def read() -> dict[int, Frame]:
             self._second = self._second or self._sources.enter_context(self._file.open())
             present = range(max(numbers.start, 0), min(numbers.stop, len(self.source.times)))
-            return {frame.index: frame for frame in self._second.select(present)}
+            return {frame.index: frame for frame in self._giving_way(self._second.select(present))}
 
         return (yield from self._await(read))
+
+    def _giving_way(self, frames: Iterator[Frame]) -> Iterator[Frame]:
+        for frame in frames:
+            yield frame
+            if self._go:
+                self._go.wait(_LONGEST_PAUSE)
 
     def _await(self, work: Callable[[], T]) -> Patient[T]:
         return _awaited(self._reader.submit(work))

@@ -57,6 +57,7 @@ class AnalysisWorker(QObject):
         self.later_first = False
         self._new_jobs: dict[bool, list[Job]] = {}  # by whether they are for later
         self._on_screen: Decoded | None = None
+        self._screen_is_served = threading.Event()
         self._stopped = False
         self._cutters: dict[SourceFile, Cutter] = {}
         self._thread: threading.Thread | None = None
@@ -79,6 +80,7 @@ class AnalysisWorker(QObject):
     def preview(self, decoded: Decoded) -> None:
         with self._changed:
             self._on_screen = decoded
+            self._screen_is_served.clear()
             self._changed.notify()
 
     def stop(self, patience: float | None) -> bool:
@@ -91,7 +93,6 @@ class AnalysisWorker(QObject):
         return not (self._thread and self._thread.is_alive())
 
     def _serve(self) -> None:
-        _give_way()
         while True:
             with self._changed:
                 self._changed.wait_for(lambda: self._wanted_model or self._stopped)
@@ -109,10 +110,12 @@ class AnalysisWorker(QObject):
         predictor = load_model(model, self._device, self._on_download)
         self.loaded.emit(model, predictor.card, predictor.device_name)
         self._cutters.clear()
+        _give_way()
         queues: dict[bool, Generator[bool, None, None]] = {}
         try:
             self._work(predictor, queues)
         finally:
+            self._screen_is_served.set()
             for queue in queues.values():
                 queue.close()
 
@@ -129,6 +132,8 @@ class AnalysisWorker(QObject):
                     return
                 new_jobs, self._new_jobs = self._new_jobs, {}
                 decoded, self._on_screen = self._on_screen, None
+                if new_jobs or not decoded:
+                    self._screen_is_served.set()
             for later, jobs in new_jobs.items():
                 if later in queues:
                     queues[later].close()
@@ -143,7 +148,7 @@ class AnalysisWorker(QObject):
 
     def _steps(self, jobs: list[Job], predictor: "Predictor") -> Generator[bool, None, None]:
         for job in jobs:
-            analysis = Analysis(job.file, predictor, job.earlier)
+            analysis = Analysis(job.file, predictor, job.earlier, go=self._screen_is_served)
             with closing(analysis.second_look(job.candidates) if job.candidates else iter(analysis)) as steps:
                 for results in steps:
                     self._cutters[job.file] = analysis.cutter
@@ -162,4 +167,6 @@ def _give_way() -> None:
     """Playback comes before this thread. On Linux, where Qt's priority does nothing, also before those it starts."""
     QThread.currentThread().setPriority(QThread.Priority.LowPriority)
     if sys.platform == "linux":
-        os.nice(5)  # there it concerns one thread only
+        os.setpriority(
+            os.PRIO_PROCESS, 0, max(os.getpriority(os.PRIO_PROCESS, 0), 5)
+        )  # there it concerns one thread only

@@ -1,6 +1,8 @@
 """Where the network runs, and at what precision."""
 
+import threading
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from functools import cache
 
@@ -34,6 +36,21 @@ def driver_complaint() -> str:
 def upload(array: np.ndarray, device: torch.device) -> torch.Tensor:
     tensor = torch.from_numpy(array)
     return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor.to(device)
+
+
+@cache
+def halves() -> ThreadPoolExecutor:
+    """Two threads with half the cores each. Two pictures side by side are quicker than one after the other on all."""
+    count, started = torch.get_num_threads(), threading.Barrier(2)
+
+    def take_half(_: int) -> None:
+        torch.get_num_threads()  # the first call in a thread would undo the next line
+        torch.set_num_threads(max(count // 2, 1))
+        started.wait()
+
+    list((pool := ThreadPoolExecutor(2, "network")).map(take_half, range(2)))
+    torch.set_num_threads(count)  # for threads yet to start
+    return pool
 
 
 def device_name(device: torch.device) -> str:

@@ -49,6 +49,7 @@ class ModelCard:
     threshold: float = 0.5
     """Frames of at least this suspicion are flagged."""
     screener: Screener | None = None
+    """Every model file has one."""
     datasets: tuple[str, ...] = ()
     figures: Mapping[str, float] = dataclasses.field(default_factory=dict)
     """Measured on the validation split."""
@@ -100,8 +101,10 @@ def read_card(path: Path) -> ModelCard:
             raise FileError(path, "was made by a newer version of GLI-Net")
         if metadata["checksum"] != _checksum(metadata["card"], tensors):
             raise FileError(path, "is damaged: its content does not match its checksum")
+        if not (card := ModelCard.from_json(metadata["card"])).screener:
+            raise FileError(path, "is damaged: it has no screening network")
         is_local = not SHIPPED_MODEL.exists() or checksum != sha256(SHIPPED_MODEL)
-        return dataclasses.replace(ModelCard.from_json(metadata["card"]), sha256=checksum, is_local=is_local)
+        return dataclasses.replace(card, sha256=checksum, is_local=is_local)
     except OSError as error:
         raise FileError(path, error) from error
     except (SafetensorError, KeyError, TypeError, ValueError) as error:

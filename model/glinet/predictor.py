@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from glinet.cutout import Cutout, cut
-from glinet.devices import choose_device, device_name, driver_complaint, mixed_precision, upload
+from glinet.devices import choose_device, device_name, driver_complaint, halves, mixed_precision, upload
 from glinet.field import Field
 from glinet.hub import OnDownload
 from glinet.loading import load_network, load_screener
@@ -53,8 +53,8 @@ class Predictor:
             return load_network(path, card, on_download).for_inference()
 
         predictor = cls(card, load(), load)
-        if card.screener:
-            predictor.screener = cls(card.of_screener(), load_screener(path, card).for_inference())
+        predictor.screener = cls(card.of_screener(), load_screener(path, card).for_inference())
+        predictor.screener.batch_size = 16
         if chosen.type != "cpu":
             predictor._move_to(chosen)
         elif device in (None, "auto") and (complaint := driver_complaint()):
@@ -79,7 +79,10 @@ class Predictor:
         while squares:
             batch = squares[: self.batch_size]
             try:
-                parts.append(self._forward(batch))
+                if self.device.type == "cpu" and (middle := len(batch) // 2) and not len(batch) % 2:
+                    parts += list(halves().map(self._forward, (batch[:middle], batch[middle:])))
+                else:
+                    parts.append(self._forward(batch))
                 squares = squares[len(batch) :]
             except RuntimeError as error:
                 if isinstance(error, torch.OutOfMemoryError) and len(batch) > 1:

@@ -114,7 +114,7 @@ def test_running_out_of_memory_shrinks_the_batch(predictor, polyp_pictures):
     )
     with short.network.backbone.register_forward_pre_hook(overflow):
         suspicions = [judgement.suspicion for judgement, _ in short.predict(cutouts)]
-    assert short.batch_size == 1
+    assert short.batch_size < 4
     assert suspicions == pytest.approx([j.suspicion for j, _ in predictor.screener.predict(cutouts)], abs=0.02)
 
 

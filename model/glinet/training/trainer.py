@@ -99,7 +99,7 @@ class Training:
         """Unless the recipe says how to make one, it goes on from the base's screening network, or the packaged one."""
         if recipe := self._recipe.screener:
             return replace(course, recipe=recipe.on(recipe.architecture), base=None)
-        path = self._base_path if self._base_path and self._base and self._base.screener else SHIPPED_MODEL
+        path = self._base_path or SHIPPED_MODEL
         card = read_card(path)
         base = Base(card.of_screener(), partial(load_screener, path, card))
         return replace(course, recipe=self._recipe.adapting(base.card.architecture), base=base)
