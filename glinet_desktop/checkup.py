@@ -109,7 +109,7 @@ def _device(name: str | None) -> str:
         raise _FaultError(complaint, "Update NVIDIA's driver. Until then the CPU is used.")
     if device.type == "cpu" and not name and shutil.which("nvidia-smi") and not torch.version.cuda:
         raise _FaultError("there is an NVIDIA driver, but this PyTorch is for CPUs only", "Install the CUDA variant.")
-    return f"{device_name(device)}, with {torch.get_num_threads()} threads and PyTorch {torch.__version__}"
+    return f"{device_name(device)}, with PyTorch {torch.__version__}"
 
 
 def _model(path: Path | None, device: str | None) -> str:

@@ -169,7 +169,7 @@ def report(
     with Terminal() as terminal:
         options = Options(overlay, Redaction() if anonymize else None, terminal.progress)
         terminal.problems(_asking(partial(export, study, targets, options), overwrite))
-        terminal.result("Wrote " + " and ".join(printable(path) for path in targets if path))
+        terminal.result("\n".join(f"Wrote {printable(path)}" for path in targets if path))
 
 
 @app.command()

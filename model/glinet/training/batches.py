@@ -19,6 +19,8 @@ from glinet.training.dataset import Draws
 if TYPE_CHECKING:
     from glinet.training.teacher import Teacher
 
+_MOST_REPEATS = 60  # epochs; a handful of pictures has no more to teach
+
 
 class Batches:
     """Fresh pictures through the backbone at every step."""
@@ -27,7 +29,8 @@ class Batches:
         recipe = draws.recipe
         self.draws, self.backbone, self.size, self._teacher = draws, backbone, recipe.batch_size, teacher
         self.per_epoch = -(-len(draws.samples) // self.size)
-        self.total = self.distinct = max(recipe.epochs * self.per_epoch, recipe.least_steps)
+        self.least = min(recipe.least_steps, _MOST_REPEATS * self.per_epoch)
+        self.total = self.distinct = max(recipe.epochs * self.per_epoch, self.least)
 
     def __getitem__(self, step: int) -> tuple[list[Tensor], Targets]:
         recipe = self.draws.recipe
@@ -55,7 +58,7 @@ class CachedBatches(Batches):
     def __init__(self, draws: Draws, backbone: Backbone, folder: Path, teacher: "Teacher | None" = None) -> None:
         super().__init__(draws, backbone, teacher)
         self.folder, recipe = folder, draws.recipe
-        self.distinct = min(max(recipe.cached_epochs * self.per_epoch, recipe.least_steps // 4), self.total)
+        self.distinct = min(max(recipe.cached_epochs * self.per_epoch, self.least // 4), self.total)
 
     def __getitem__(self, step: int) -> tuple[list[Tensor], Targets]:
         lap, place = divmod(step, self.distinct)
