@@ -1,5 +1,6 @@
 """Loading the model. The import of torch waits until here, because it takes seconds."""
 
+import atexit
 import gc
 import sys
 from collections.abc import Callable
@@ -28,5 +29,6 @@ def _import_for_good() -> None:
         import glinet.predictor  # noqa: F401
 
         gc.freeze()
+        atexit.register(gc.unfreeze)  # or native libraries report them as leaks
     finally:
         gc.enable()
