@@ -62,7 +62,8 @@ class Batch:
 
     def analyse(self, file: SourceFile) -> Iterator[Outcome]:
         study, source = self._study, self._sources.get(file.fingerprints)
-        analysis = Analysis(file, self._predictor, every_frame=self._every_frame)
+        writes_maps = self._maps is not None and not file.is_video
+        analysis = Analysis(file, self._predictor, every_frame=self._every_frame or writes_maps)
         frames: dict[int, tuple[FrameScore, tuple[int, int]]] = {}
         maps: list[str] = []
         for results in analysis:
@@ -71,7 +72,7 @@ class Batch:
                 study.record(source, results, analysis.coverage)
                 if len(frames) % _SAVE_EVERY < len(results):
                     study.save_progress()
-            if self._maps and not file.is_video:
+            if self._maps and writes_maps:
                 maps += [self._write_map(self._maps, file, result, analysis.coverage) for result in results]
             yield Outcome(analysis.coverage, analysis.covered)
         coverage = analysis.coverage
