@@ -85,14 +85,14 @@ class Training:
 
     def _course(self) -> Course:
         card = new_card([entry.sample for entry in self._training], self._recipe, self._recipe.name, self._base)
+        if not (self._validation or (self._base and not self._recipe.screener)):
+            raise GlinetError("There are no validation pictures: set the split of some rows to 'val'.")
         if self._base and self._base_path:
             base = Base(self._base, partial(load_network, self._base_path, self._base, self._on_download))
             card = replace(card, backbone_sha256=self._base.backbone_sha256)
-        elif self._validation:
+        else:
             weights = fetch_backbone(card.architecture.backbone, None, self._on_download)
             base, card = None, replace(card, backbone_sha256=sha256(weights))
-        else:
-            raise GlinetError("There are no validation pictures: set the split of some rows to 'val'.")
         return Course(self._training, card, self._recipe, base, self._work, self._team)
 
     def _screening_course(self, course: Course) -> Course:
