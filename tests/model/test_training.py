@@ -86,14 +86,6 @@ def test_fine_tuning_on_one_new_lesion_keeps_the_old_one_and_the_normal_class(gl
         assert all(judgement.suspicion >= screener.card.threshold for judgement, _ in screener.predict(unseen))
 
 
-def test_lesions_that_were_confirmed_without_a_box_keep_their_outline(glinet, small_model, table, tmp_path):
-    (bare := table.with_name("bare.csv")).write_text(table.read_text().replace("mask", "unused", 1))
-    (tmp_path / "quick.toml").write_text("least_steps = 60\nbatch_size = 8")
-    glinet("train", bare, "--out", tmp_path / "m", "--from", small_model, "--recipe", tmp_path / "quick.toml")
-    glinet("evaluate", table, "--model", tmp_path / "m", "--json", tmp_path / "figures.json")
-    assert json.loads((tmp_path / "figures.json").read_text())["dice"] > 0.65
-
-
 def test_a_class_that_the_new_model_lost_is_named(glinet, small_model, tmp_path):
     table = spots(tmp_path / "mislabelled")
     table.write_text(table.read_text().replace("spot,train", "blemish,train"))

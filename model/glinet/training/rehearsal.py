@@ -24,7 +24,6 @@ class Rehearsal:
         self._known, self._is_new = torch.tensor(base.memory.known()), ~base.memory.centres.any(dim=1)
 
     def __call__(self, maps: list[Tensor], targets: Targets, seed: int) -> tuple[list[Tensor], Targets]:
-        targets = self._with_outlines(maps, targets)
         generator, count = torch.Generator().manual_seed(seed), round(self._share * len(targets.classes))
         if not (count and len(self._known)):
             return maps, targets
@@ -46,15 +45,6 @@ class Rehearsal:
             return old.index_copy(0, changed.to(old.device), part.to(old))
 
         return list(map(replaced, maps, shifted)), Targets(*map(replaced, targets, new))
-
-    def _with_outlines(self, maps: list[Tensor], targets: Targets) -> Targets:
-        """A known lesion without a mask gets the base's outline, or the map would forget how to draw one."""
-        unplaced = (~targets.masked & ~self._is_new[targets.classes.argmax(dim=1)]).nonzero()[:, 0]
-        if not len(unplaced):
-            return targets
-        masks = self._answers([feature[unplaced] for feature in maps], targets.masks.shape[1]).masks
-        masked = targets.masked.index_copy(0, unplaced, masks.any(dim=(1, 2)))
-        return Targets(targets.classes, targets.masks.index_copy(0, unplaced, masks), masked)
 
     @torch.no_grad()
     def _answers(self, maps: list[Tensor], side: int) -> Targets:
